@@ -1,0 +1,1 @@
+//! Agents that play Peace: baselines, tree search, neural agents and outside bots.

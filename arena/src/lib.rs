@@ -1,0 +1,1 @@
+//! Matches, tournaments and statistics for Peace agents.

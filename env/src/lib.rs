@@ -1,0 +1,70 @@
+//! The card game Peace: its rules, positions and records, and gym-style environments.
+//!
+//! A [`Position`] is all that the table knows. It never holds the rank of a face-down card, so an
+//! [`Agent`] cannot cheat. A [`Game`] adds the shuffled cards. [`Env`] and [`VecEnv`] wrap games
+//! for reinforcement learning.
+//!
+//! ```
+//! use peace_env::{Env, EnvConfig, Rules};
+//!
+//! let mut env = Env::new(EnvConfig::new(Rules::standard(4)?));
+//! let mut step = env.reset(Some(7))?;
+//! while !step.terminated {
+//!     let last_legal = step.mask.iter().rposition(|&legal| legal).unwrap();
+//!     step = env.step(last_legal)?;
+//! }
+//! assert_eq!(step.rewards.sum(), 1.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod agent;
+mod battle;
+mod buffers;
+mod class;
+mod env;
+mod env_config;
+mod event;
+mod game;
+mod legal;
+mod moves;
+mod notation;
+mod observation;
+mod pile;
+mod position;
+mod rank;
+mod record;
+mod record_reader;
+mod rng;
+mod rules;
+mod seat;
+mod setup;
+mod turn;
+mod vec_env;
+mod zone;
+
+pub use ndarray;
+
+pub use agent::{Agent, AgentError, Decision};
+pub use battle::{Battle, Fighter};
+pub use buffers::{Batch, BatchViewMut};
+pub use class::MoveClass;
+pub use env::{Env, EnvError, SavedEnv, Step};
+pub use env_config::{EnvConfig, Opponents, Reward};
+pub use event::{Destination, Event, Source};
+pub use game::Game;
+pub use legal::{IllegalMove, LegalMoves};
+pub use moves::Move;
+pub use notation::ParseError;
+pub use observation::{Field, Layout, View};
+pub use pile::Pile;
+pub use position::{Draw, DrawPurpose, Player, Position, Status};
+pub use rank::{Cards, Rank, RankSet};
+pub use record::{Record, RecordError, Replay, ReplayedTurn, Turn};
+pub use record_reader::{ReadError, RecordReader};
+pub use rng::Rng;
+pub use rules::{Rules, RulesError};
+pub use seat::Seat;
+pub use setup::{PositionError, SeatSetup, Setup};
+pub use turn::CardError;
+pub use vec_env::VecEnv;
+pub use zone::{Card, Slot, Zone};

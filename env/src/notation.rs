@@ -1,0 +1,53 @@
+//! What the written forms of cards, moves and games share.
+
+/// Text that is not a card, zone or move.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{text:?} is not {expected}")]
+pub struct ParseError {
+    text: String,
+    expected: &'static str,
+}
+
+impl ParseError {
+    pub(crate) fn new(text: &str, expected: &'static str) -> Self {
+        const LONGEST_QUOTE: usize = 40;
+        let text = text.chars().take(LONGEST_QUOTE).collect();
+        Self { text, expected }
+    }
+}
+
+/// One upper-case character a card: spaces are dropped and `10` becomes `T`.
+pub(crate) fn symbols(text: &str) -> impl Iterator<Item = char> {
+    let mut characters = text.chars().filter(|c| !c.is_whitespace()).peekable();
+    std::iter::from_fn(move || match characters.next()? {
+        '1' if characters.next_if_eq(&'0').is_some() => Some('T'),
+        other => Some(other.to_ascii_uppercase()),
+    })
+}
+
+/// Serialises a type as the text of its `Display` and `FromStr`.
+macro_rules! serde_as_text {
+    ($type:ty) => {
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let text = String::deserialize(deserializer)?;
+                text.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+pub(crate) use serde_as_text;
+
+/// Refuses stored data of another kind or version, by name.
+pub(crate) fn check_format(found: &str, expected: &str) -> Result<(), String> {
+    if found == expected {
+        return Ok(());
+    }
+    Err(format!("the format is {found:?}, but this version of Peace reads {expected:?}"))
+}

@@ -1,0 +1,199 @@
+//! Many environments stepped together.
+
+use ndarray::Array1;
+use rayon::prelude::*;
+
+use crate::buffers::Rows;
+use crate::{Batch, BatchViewMut, Env, EnvConfig, EnvError, Opponents, Position, Seat};
+
+/// Fewer environments than this are not worth handing to another thread, unless opponents think.
+const ENVS_PER_TASK: usize = 128;
+const ENVS_PER_TASK_WITH_OPPONENTS: usize = 4;
+
+#[derive(Clone, Debug)]
+struct Table {
+    env: Env,
+    /// Whether the last step ended an episode, and who observed it.
+    ended_for: Option<Seat>,
+    /// That episode's last position. Kept between episodes to reuse its memory.
+    last_position: Position,
+}
+
+/// Many games stepped at once into the caller's buffers, on the current rayon thread pool.
+///
+/// Environment `i` behaves exactly as an [`Env`] reset with `seed + i`. A game that ends is reset
+/// in the same step: `rewards`, `terminated` and `truncated` describe the old game, while
+/// `observations`, `masks` and `seats` already show the new one.
+/// [`VecEnv::final_observation`] has the old game's last observation.
+#[derive(Clone, Debug)]
+pub struct VecEnv {
+    config: EnvConfig,
+    envs_per_task: usize,
+    tables: Vec<Table>,
+}
+
+impl VecEnv {
+    /// `count` environments in which the caller moves for every seat. Call `reset` first.
+    pub fn new(count: usize, config: EnvConfig) -> Self {
+        Self::of(std::iter::repeat_with(|| Env::new(config)).take(count), config, ENVS_PER_TASK)
+    }
+
+    /// `count` environments with one learner each. Call `reset` first.
+    pub fn with_opponents(
+        count: usize,
+        config: EnvConfig,
+        opponents: Opponents,
+    ) -> Result<Self, EnvError> {
+        let envs: Result<Vec<_>, _> =
+            (0..count).map(|_| Env::with_opponents(config, opponents.clone())).collect();
+        Ok(Self::of(envs?.into_iter(), config, ENVS_PER_TASK_WITH_OPPONENTS))
+    }
+
+    fn of(envs: impl Iterator<Item = Env>, config: EnvConfig, envs_per_task: usize) -> Self {
+        let table =
+            |env: Env| Table { last_position: env.position().clone(), ended_for: None, env };
+        Self { config, envs_per_task, tables: envs.map(table).collect() }
+    }
+
+    /// The options of every environment.
+    pub fn config(&self) -> &EnvConfig {
+        &self.config
+    }
+
+    /// The environments in order, to read their positions or to clone, fork or save one.
+    pub fn envs(&self) -> impl ExactSizeIterator<Item = &Env> {
+        self.tables.iter().map(|table| &table.env)
+    }
+
+    /// Buffers of the right shapes.
+    pub fn batch(&self) -> Batch {
+        Batch::new(self.tables.len(), &self.config)
+    }
+
+    /// Starts a game everywhere: the first of `seed + i`, or without a seed each one's next.
+    pub fn reset<'a>(
+        &mut self,
+        seed: Option<u64>,
+        out: impl Into<BatchViewMut<'a>>,
+    ) -> Result<(), EnvError> {
+        let rows = Rows::new(out.into(), self.tables.len(), &self.config)?;
+        self.update(rows, |index, table, _| {
+            table.ended_for = None;
+            table.env.start(None, seed.map(|seed| seed.wrapping_add(index as u64)))?;
+            Ok((false, false))
+        })
+    }
+
+    /// Takes one action in each environment.
+    ///
+    /// If any action is illegal or out of range, no environment changes and nothing is written.
+    /// After an opponent has failed, call `reset`.
+    pub fn step<'a>(
+        &mut self,
+        actions: &[usize],
+        out: impl Into<BatchViewMut<'a>>,
+    ) -> Result<(), EnvError> {
+        let rows = Rows::new(out.into(), self.tables.len(), &self.config)?;
+        self.check(actions)?;
+        self.update(rows, |index, table, rewards| {
+            let env = &mut table.env;
+            let (terminated, truncated) = env.advance(env.legal_move(actions[index])?, rewards)?;
+            table.ended_for = (terminated || truncated).then(|| env.observer());
+            if terminated || truncated {
+                table.last_position.clone_from(env.position());
+                env.start(None, None)?;
+            }
+            Ok((terminated, truncated))
+        })
+    }
+
+    /// Where environment `index`'s episode ended, if the last step ended it.
+    pub fn final_position(&self, index: usize) -> Option<&Position> {
+        let table = self.tables.get(index)?;
+        table.ended_for.map(|_| &table.last_position)
+    }
+
+    /// The observation that an [`Env`] would have returned, if the last step ended the episode.
+    pub fn final_observation(&self, index: usize) -> Option<Array1<f32>> {
+        let table = self.tables.get(index)?;
+        table.last_position.observation(table.ended_for?, self.config.view)
+    }
+
+    fn check(&self, actions: &[usize]) -> Result<(), EnvError> {
+        if actions.len() != self.tables.len() {
+            let (expected, found) = (vec![self.tables.len()], vec![actions.len()]);
+            return Err(EnvError::Buffer { name: "actions", expected, found });
+        }
+        let refusal = |(index, table): (usize, &Table)| {
+            table.env.legal_move(actions[index]).err().map(|cause| in_env(index, cause))
+        };
+        let first_refusal = if is_parallel(self.tables.len(), ENVS_PER_TASK) {
+            let tables = self.tables.par_iter().enumerate().with_min_len(ENVS_PER_TASK);
+            tables.filter_map(refusal).reduce_with(|first, _| first)
+        } else {
+            self.tables.iter().enumerate().find_map(refusal)
+        };
+        first_refusal.map_or(Ok(()), Err)
+    }
+
+    /// Runs `change` on every table, with its zeroed rewards, and writes each one's row.
+    fn update<F>(&mut self, rows: Rows, change: F) -> Result<(), EnvError>
+    where
+        F: Fn(usize, &mut Table, &mut [f32]) -> Result<(bool, bool), EnvError> + Sync,
+    {
+        let task = Task { config: &self.config, envs_per_task: self.envs_per_task, change };
+        task.run(0, &mut self.tables, rows)
+    }
+}
+
+fn is_parallel(envs: usize, envs_per_task: usize) -> bool {
+    envs > envs_per_task && rayon::current_num_threads() > 1
+}
+
+#[cold]
+fn in_env(index: usize, cause: EnvError) -> EnvError {
+    EnvError::InEnv { index, cause: Box::new(cause) }
+}
+
+struct Task<'a, F> {
+    config: &'a EnvConfig,
+    envs_per_task: usize,
+    change: F,
+}
+
+impl<F> Task<'_, F>
+where
+    F: Fn(usize, &mut Table, &mut [f32]) -> Result<(bool, bool), EnvError> + Sync,
+{
+    fn run(&self, first: usize, tables: &mut [Table], mut rows: Rows) -> Result<(), EnvError> {
+        if is_parallel(tables.len(), self.envs_per_task) {
+            let half = tables.len() / 2;
+            let ((front, back), front_rows) =
+                (tables.split_at_mut(half), rows.split_off_front(half));
+            let results = rayon::join(
+                || self.run(first, front, front_rows),
+                || self.run(first + half, back, rows),
+            );
+            return results.0.and(results.1);
+        }
+        let (layout, rules) = (self.config.layout(), self.config.rules);
+        rows.rewards.fill(0.0);
+        let outputs = rows
+            .observations
+            .chunks_exact_mut(layout.features())
+            .zip(rows.masks.chunks_exact_mut(rules.actions()))
+            .zip(rows.rewards.chunks_exact_mut(rules.players()));
+        for (row, (table, ((observation, mask), rewards))) in
+            tables.iter_mut().zip(outputs).enumerate()
+        {
+            let ended = (self.change)(first + row, table, rewards)
+                .map_err(|cause| in_env(first + row, cause))?;
+            (rows.terminated[row], rows.truncated[row]) = ended;
+            let (position, observer) = (table.env.position(), table.env.observer());
+            rows.seats[row] = observer.0;
+            layout.write(position, observer, observation);
+            position.legal_moves().write_mask(mask);
+        }
+        Ok(())
+    }
+}

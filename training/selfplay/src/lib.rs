@@ -1,0 +1,1 @@
+//! Self-play games for training Peace agents, without libtorch.
