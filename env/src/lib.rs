@@ -40,6 +40,7 @@ mod seat;
 mod setup;
 mod turn;
 mod vec_env;
+pub mod war;
 mod zone;
 
 pub use ndarray;

@@ -1,0 +1,17 @@
+//! The `random` baseline.
+
+use peace_env::{Agent, AgentError, Move, Position, Rng};
+
+/// Plays a uniformly random legal move.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Random;
+
+impl Agent for Random {
+    fn name(&self) -> String {
+        "random".into()
+    }
+
+    fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
+        position.legal_moves().sample(rng).ok_or_else(crate::no_move)
+    }
+}

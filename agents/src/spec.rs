@@ -1,0 +1,214 @@
+//! Agents by name, such as `mcts:sims=1000`.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use peace_env::{Agent, AgentError};
+use serde::{Deserialize, Serialize};
+
+use crate::bot::ExecBot;
+use crate::{Budget, Greedy, Heuristic, Mcts, Random};
+
+const NAMES: [&str; 11] = [
+    "random",
+    "greedy",
+    "heuristic",
+    "mcts",
+    "policy",
+    "search",
+    "beginner",
+    "casual",
+    "strong",
+    "champion",
+    "exec",
+];
+const MAX_LENGTH: usize = 8192;
+const MAX_SIMS: u32 = 100_000_000;
+const MAX_MILLIS: u32 = 3_600_000;
+const DEFAULT_MCTS: Budget = Budget::Sims(1000);
+
+/// An agent's name and options, spelt the same on the command line, in configurations and in code.
+///
+/// `Display` gives the full spec, with the default budget written out.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct AgentSpec(Kind);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Kind {
+    Random,
+    Greedy,
+    Heuristic,
+    Mcts(Budget),
+    Exec(String),
+}
+
+/// Why a spec gives no agent.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages document the variants")]
+pub enum SpecError {
+    #[error("there is no agent {name:?}; {advice}")]
+    UnknownAgent { name: String, advice: String },
+    #[error("{agent} has no option {option:?}; {advice}")]
+    UnknownOption { agent: String, option: String, advice: String },
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{spec} cannot start: {cause}")]
+    Start { spec: String, cause: AgentError },
+}
+
+impl AgentSpec {
+    /// Makes the agent, which loads its model or starts its program.
+    pub fn build(&self) -> Result<Arc<dyn Agent>, SpecError> {
+        let failed = |cause: AgentError| SpecError::Start { spec: self.to_string(), cause };
+        Ok(match &self.0 {
+            Kind::Random => Arc::new(Random),
+            Kind::Greedy => Arc::new(Greedy),
+            Kind::Heuristic => Arc::new(Heuristic),
+            Kind::Mcts(budget) => Arc::new(Mcts::new(*budget)),
+            Kind::Exec(command) => {
+                Arc::new(ExecBot::start(command).map_err(|cause| failed(cause.into()))?)
+            }
+        })
+    }
+
+    /// The command of an `exec:` spec.
+    pub fn exec_command(&self) -> Option<&str> {
+        match &self.0 {
+            Kind::Exec(command) => Some(command),
+            _ => None,
+        }
+    }
+}
+
+impl FromStr for AgentSpec {
+    type Err = SpecError;
+
+    fn from_str(text: &str) -> Result<Self, SpecError> {
+        if text.len() > MAX_LENGTH {
+            return Err(SpecError::Invalid(format!("a spec has at most {MAX_LENGTH} bytes")));
+        }
+        let (name, rest) = text.split_once(':').unwrap_or((text, ""));
+        let name = name.trim().to_lowercase();
+        let options = |known| Options::parse(&name, rest, known);
+        Ok(Self(match name.as_str() {
+            "random" => options(&["v"])?.version_one(Kind::Random)?,
+            "greedy" => options(&["v"])?.version_one(Kind::Greedy)?,
+            "heuristic" => options(&["v"])?.version_one(Kind::Heuristic)?,
+            "mcts" => {
+                let options = options(&["sims", "ms", "v"])?;
+                options.version_one(Kind::Mcts(options.budget(DEFAULT_MCTS)?))?
+            }
+            "exec" => Kind::Exec(command(rest)?),
+            _ => return Err(SpecError::UnknownAgent { advice: advice(&name, &NAMES), name }),
+        }))
+    }
+}
+
+impl fmt::Display for AgentSpec {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&match &self.0 {
+            Kind::Random => "random".into(),
+            Kind::Greedy => "greedy".into(),
+            Kind::Heuristic => "heuristic".into(),
+            Kind::Mcts(budget) => format!("mcts:{budget}"),
+            Kind::Exec(command) => format!("exec:{command}"),
+        })
+    }
+}
+
+impl TryFrom<String> for AgentSpec {
+    type Error = SpecError;
+
+    fn try_from(text: String) -> Result<Self, SpecError> {
+        text.parse()
+    }
+}
+
+impl From<AgentSpec> for String {
+    fn from(spec: AgentSpec) -> Self {
+        spec.to_string()
+    }
+}
+
+fn command(text: &str) -> Result<String, SpecError> {
+    match shlex::split(text) {
+        Some(words) if !words.is_empty() => Ok(text.trim().into()),
+        Some(_) => Err(SpecError::Invalid("exec needs a command, as in exec:./my-bot".into())),
+        None => Err(SpecError::Invalid("the command after exec: has an unclosed quote".into())),
+    }
+}
+
+fn advice(typed: &str, known: &[&str]) -> String {
+    let distances = known.iter().map(|word| (strsim::damerau_levenshtein(typed, word), word));
+    match distances.min() {
+        Some((distance, word)) if distance <= word.len().div_ceil(3) => {
+            format!("did you mean {word}?")
+        }
+        Some(_) => format!("choose from {}", known.join(", ")),
+        None => "it takes none".into(),
+    }
+}
+
+/// The `key=value` pairs after the colon.
+struct Options<'a> {
+    agent: &'a str,
+    pairs: Vec<(String, &'a str)>,
+}
+
+impl<'a> Options<'a> {
+    fn parse(agent: &'a str, text: &'a str, known: &[&str]) -> Result<Self, SpecError> {
+        let mut options = Self { agent, pairs: Vec::new() };
+        for pair in text.split(',').filter(|pair| !pair.trim().is_empty()) {
+            let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+            let (option, value) = (key.trim().to_lowercase(), value.trim());
+            if !known.contains(&option.as_str()) {
+                let advice = advice(&option, known);
+                return Err(SpecError::UnknownOption { agent: agent.into(), option, advice });
+            } else if value.is_empty() {
+                return Err(options.invalid(format_args!("{option} needs a value after =")));
+            } else if options.get(&option).is_some() {
+                return Err(options.invalid(format_args!("{option} is given twice")));
+            }
+            options.pairs.push((option, value));
+        }
+        Ok(options)
+    }
+
+    fn get(&self, option: &str) -> Option<&'a str> {
+        self.pairs.iter().find(|(key, _)| key == option).map(|&(_, value)| value)
+    }
+
+    fn number(&self, option: &str, max: u32) -> Result<Option<u32>, SpecError> {
+        let parse = |value: &str| {
+            value.parse().ok().filter(|number| (1..=max).contains(number)).ok_or_else(|| {
+                self.invalid(format_args!(
+                    "{option} must be a whole number from 1 to {max}, not {value:?}"
+                ))
+            })
+        };
+        self.get(option).map(parse).transpose()
+    }
+
+    fn budget(&self, default: Budget) -> Result<Budget, SpecError> {
+        match (self.number("sims", MAX_SIMS)?, self.number("ms", MAX_MILLIS)?) {
+            (Some(_), Some(_)) => Err(self.invalid(format_args!("give sims or ms, not both"))),
+            (Some(sims), None) => Ok(Budget::Sims(sims)),
+            (None, Some(millis)) => Ok(Budget::Millis(millis)),
+            (None, None) => Ok(default),
+        }
+    }
+
+    fn version_one(&self, kind: Kind) -> Result<Kind, SpecError> {
+        match self.get("v") {
+            None | Some("1") => Ok(kind),
+            Some(other) => Err(self.invalid(format_args!("this release has no version {other:?}"))),
+        }
+    }
+
+    fn invalid(&self, cause: fmt::Arguments) -> SpecError {
+        SpecError::Invalid(format!("{}: {cause}", self.agent))
+    }
+}

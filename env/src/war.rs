@@ -1,0 +1,1 @@
+//! War, the game of pure luck that Peace comes from.
