@@ -1,1 +1,0 @@
-//! Games told in plain words.

@@ -1,0 +1,155 @@
+//! Games told in plain words, for the terminal and the page.
+
+mod rules;
+mod story;
+#[cfg(test)]
+pub(crate) mod tests;
+pub(crate) mod words;
+
+use peace_env::{Card, Event, IllegalMove, Move, Position, Seat};
+use serde::Serialize;
+
+use rules::Rule;
+use words::{card, printable};
+pub(crate) use words::{ordinal, percent};
+
+/// In characters. A longer name is cut short.
+const LONGEST_NAME: usize = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Kind {
+    /// Something that happened.
+    Story,
+    /// The rule behind it.
+    Rule,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct Line {
+    /// The index of the event that it goes with.
+    pub(crate) event: usize,
+    pub(crate) kind: Kind,
+    pub(crate) text: String,
+}
+
+/// Tells one game, and remembers which rules it has explained.
+#[derive(Clone, Debug)]
+pub(crate) struct Narrator {
+    /// One for every seat that a table can have.
+    names: Vec<String>,
+    you: Option<Seat>,
+    explained: Vec<Rule>,
+}
+
+impl Narrator {
+    /// The seat `you` is spoken to. A seat without a name goes by its number, and so do seats
+    /// that share a name.
+    pub(crate) fn new(names: &[String], you: Option<Seat>) -> Self {
+        let shorten = |name: &str| name.trim().chars().take(LONGEST_NAME).collect::<String>();
+        let given: Vec<_> = names.iter().map(|name| shorten(&printable(name))).collect();
+        let name = |seat: u8| match given.get(usize::from(seat)).filter(|name| !name.is_empty()) {
+            None => format!("Seat {seat}"),
+            Some(name) if given.iter().filter(|&other| other == name).count() > 1 => {
+                format!("{name}#{seat}")
+            }
+            Some(name) => name.clone(),
+        };
+        Self { names: (0..=u8::MAX).map(name).collect(), you, explained: Vec::new() }
+    }
+
+    pub(crate) fn name(&self, seat: Seat) -> &str {
+        &self.names[seat.index()]
+    }
+
+    /// The same narrator, speaking to `seat`.
+    pub(crate) fn addressing(&self, seat: Seat) -> Self {
+        Self { you: Some(seat), ..self.clone() }
+    }
+
+    /// Tells the `events` of one turn, which led to the position `after`.
+    pub(crate) fn tell(&mut self, events: &[Event], after: &Position) -> Vec<Line> {
+        let mut lines = Vec::new();
+        let mut tied = false;
+        for (index, event) in events.iter().enumerate() {
+            tied |= matches!(event, Event::Tied { .. });
+            let story = self.sentence(event, tied);
+            lines.extend(story.map(|text| Line { event: index, kind: Kind::Story, text }));
+            lines.extend(Rule::behind(event).and_then(|rule| self.explain(rule, index, after)));
+        }
+        if after.check(Move::Pass) == Err(IllegalMove::MustAct) {
+            lines.extend(self.explain(Rule::ForbiddenPass, events.len().saturating_sub(1), after));
+        }
+        lines
+    }
+
+    fn explain(&mut self, rule: Rule, event: usize, after: &Position) -> Option<Line> {
+        if self.explained.contains(&rule) {
+            return None;
+        }
+        self.explained.push(rule);
+        let text = rule.explanation(after.rules().reinforcement_decks() > 1).into();
+        Some(Line { event, kind: Kind::Rule, text })
+    }
+
+    /// A move as an order: "attack Bob's 7 with the king".
+    pub(crate) fn describe(&self, position: &Position, mv: Move) -> String {
+        let (from, seat, slot) = match mv {
+            Move::Pass => return "pass".into(),
+            Move::Flip => return "flip the face-down card".into(),
+            Move::Attack { from, seat, slot } => (from, seat, slot),
+        };
+        let name = |held: Option<Card>| match held {
+            Some(Card::FaceUp(rank)) => card(rank),
+            Some(Card::FaceDown) => "face-down card",
+            Some(Card::Empty) | None => "empty slot",
+        };
+        let theirs = name(position.players().get(seat.index()).map(|player| player.zone()[slot]));
+        let mine = name(Some(position[position.turn()].zone()[from]));
+        format!("attack {} {theirs} with the {mine}", self.whose(seat))
+    }
+
+    /// Why the player to move may not make a move, said to that player.
+    pub(crate) fn refusal(&self, position: &Position, cause: IllegalMove) -> String {
+        match cause {
+            IllegalMove::MustAct => {
+                "Everybody has passed in turn, so you must flip or attack.".into()
+            }
+            IllegalMove::NothingToFlip => "You have no face-down card to flip.".into(),
+            IllegalMove::EmptyAttacker(slot) => format!("Your slot {slot} is empty."),
+            IllegalMove::FaceDownAttacker(slot) => {
+                format!("Your card {slot} is face down. Flip it before you attack with it.")
+            }
+            IllegalMove::NoSuchSeat(seat) => {
+                let last = position.rules().players() - 1;
+                format!("There is no seat {seat}: the seats are 0 to {last}.")
+            }
+            IllegalMove::OwnCard => {
+                format!("Seat {} is your own. Attack another player's card.", position.turn())
+            }
+            IllegalMove::TargetOut(seat) => format!("{} is out of the game.", self.name(seat)),
+            IllegalMove::EmptyTarget(seat, slot) => {
+                format!("{}'s slot {slot} is empty.", self.name(seat))
+            }
+            IllegalMove::FaceDownTarget(seat, slot) => format!(
+                "{}'s card {slot} is face down, and only a face-up card can be attacked.",
+                self.name(seat)
+            ),
+            other => format!("No move can be made: {other}."),
+        }
+    }
+
+    /// "your" or "Bob's".
+    pub(crate) fn whose(&self, seat: Seat) -> String {
+        if self.you == Some(seat) { "your".into() } else { format!("{}'s", self.name(seat)) }
+    }
+
+    /// The start of a sentence: "You draw" or "Bob draws".
+    fn does(&self, seat: Seat, you_do: &str, one_does: &str) -> String {
+        if self.you == Some(seat) {
+            format!("You {you_do}")
+        } else {
+            format!("{} {one_does}", self.name(seat))
+        }
+    }
+}
