@@ -1,0 +1,188 @@
+//! Matrix arithmetic on fixed-size arrays, which the compiler turns into vector instructions.
+//!
+//! Everything is inlined into its caller, so one source serves each instruction set. `FUSED` says
+//! whether that set has a fused multiply-add. A row's sums never depend on the rows around it.
+
+pub(crate) const LANE: usize = 16;
+
+/// One cache line of numbers.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+pub(crate) struct Lane([f32; LANE]);
+
+#[inline(always)]
+fn multiply_add<const FUSED: bool>(left: f32, right: f32, sum: f32) -> f32 {
+    if FUSED { left.mul_add(right, sum) } else { left * right + sum }
+}
+
+impl Lane {
+    /// `numbers` must fill whole lanes.
+    pub(crate) fn split(numbers: &[f32]) -> Vec<Lane> {
+        numbers.as_chunks().0.iter().copied().map(Lane).collect()
+    }
+
+    #[inline(always)]
+    pub(crate) fn plus_scaled<const FUSED: bool>(mut self, other: &Lane, factor: f32) -> Lane {
+        for index in 0..LANE {
+            self.0[index] = multiply_add::<FUSED>(other.0[index], factor, self.0[index]);
+        }
+        self
+    }
+}
+
+#[inline(always)]
+pub(crate) fn relu(lanes: &mut [Lane]) {
+    for lane in lanes {
+        for number in &mut lane.0 {
+            *number = if *number > 0.0 { *number } else { 0.0 };
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn dot<const FUSED: bool>(left: &[Lane], right: &[Lane]) -> f32 {
+    let mut sums = [0.0; LANE];
+    for (left, right) in left.iter().zip(right) {
+        for (index, sum) in sums.iter_mut().enumerate() {
+            *sum = multiply_add::<FUSED>(left.0[index], right.0[index], *sum);
+        }
+    }
+    let half: [f32; 8] = std::array::from_fn(|index| sums[index] + sums[index + 8]);
+    let quarter: [f32; 4] = std::array::from_fn(|index| half[index] + half[index + 4]);
+    (quarter[0] + quarter[2]) + (quarter[1] + quarter[3])
+}
+
+/// Adds to `sum` the given rows of `matrix`, each times its factor.
+#[inline(always)]
+pub(crate) fn add_rows<const FUSED: bool>(
+    sum: &mut [Lane],
+    matrix: &[Lane],
+    rows: impl Iterator<Item = (usize, f32)> + Clone,
+) {
+    let lanes = sum.len();
+    let (fours, rest) = sum.as_chunks_mut::<4>();
+    for (index, four) in fours.iter_mut().enumerate() {
+        add_strip::<FUSED, 4>(four, &matrix[4 * index..], lanes, rows.clone());
+    }
+    for (index, one) in rest.as_chunks_mut::<1>().0.iter_mut().enumerate() {
+        add_strip::<FUSED, 1>(one, &matrix[4 * fours.len() + index..], lanes, rows.clone());
+    }
+}
+
+#[inline(always)]
+fn add_strip<const FUSED: bool, const LANES: usize>(
+    sum: &mut [Lane; LANES],
+    matrix: &[Lane],
+    stride: usize,
+    rows: impl Iterator<Item = (usize, f32)>,
+) {
+    let mut registers = *sum;
+    for (row, factor) in rows {
+        let strip = &matrix[row * stride..][..LANES];
+        for lane in 0..LANES {
+            registers[lane] = registers[lane].plus_scaled::<FUSED>(&strip[lane], factor);
+        }
+    }
+    *sum = registers;
+}
+
+/// A dense layer's weights, packed so that each lane of outputs reads them in order.
+#[derive(Clone, Debug)]
+pub(crate) struct Matrix {
+    input_lanes: usize,
+    output_lanes: usize,
+    /// Squares of 16 inputs by 16 outputs, by output lane and then input lane.
+    squares: Vec<[Lane; LANE]>,
+}
+
+impl Matrix {
+    /// `weights` has a row of `outputs` numbers for each input; both counts fill whole lanes.
+    pub(crate) fn new(weights: &[f32], outputs: usize) -> Self {
+        let (input_lanes, output_lanes) = (weights.len() / outputs / LANE, outputs / LANE);
+        let lanes = Lane::split(weights);
+        let square = |index: usize| {
+            let (output, input) = (index / input_lanes, index % input_lanes);
+            std::array::from_fn(|row| lanes[(input * LANE + row) * output_lanes + output])
+        };
+        let squares = (0..input_lanes * output_lanes).map(square).collect();
+        Self { input_lanes, output_lanes, squares }
+    }
+
+    /// `outputs += inputs * self`, for as many rows as they hold. `WIDE` says that a register holds
+    /// a whole lane.
+    #[inline(always)]
+    pub(crate) fn accumulate<const FUSED: bool, const WIDE: bool>(&self, inputs: &[Lane], outputs: &mut [Lane]) {
+        let rows = inputs.len() / self.input_lanes;
+        let mut row = 0;
+        while row < rows {
+            let inputs = &inputs[row * self.input_lanes..];
+            let outputs = &mut outputs[row * self.output_lanes..];
+            // Each tile has enough independent sums to hide a multiply-add's latency.
+            row += match rows - row {
+                1 => self.rows::<FUSED, 1, 4>(inputs, outputs),
+                2 if WIDE => self.rows::<FUSED, 2, 4>(inputs, outputs),
+                3 | 5 if WIDE => self.rows::<FUSED, 3, 4>(inputs, outputs),
+                _ if WIDE => self.rows::<FUSED, 4, 4>(inputs, outputs),
+                2 => self.rows::<FUSED, 2, 2>(inputs, outputs),
+                3 | 5 => self.rows::<FUSED, 3, 1>(inputs, outputs),
+                _ => self.rows::<FUSED, 4, 1>(inputs, outputs),
+            };
+        }
+    }
+
+    #[inline(always)]
+    fn rows<const FUSED: bool, const ROWS: usize, const LANES: usize>(
+        &self,
+        inputs: &[Lane],
+        outputs: &mut [Lane],
+    ) -> usize {
+        let mut first = 0;
+        while first + LANES <= self.output_lanes {
+            self.tile::<FUSED, ROWS, LANES>(inputs, outputs, first);
+            first += LANES;
+        }
+        if LANES > 2 && first + 2 <= self.output_lanes {
+            self.tile::<FUSED, ROWS, 2>(inputs, outputs, first);
+            first += 2;
+        }
+        if first < self.output_lanes {
+            self.tile::<FUSED, ROWS, 1>(inputs, outputs, first);
+        }
+        ROWS
+    }
+
+    #[inline(always)]
+    #[expect(clippy::needless_range_loop, reason = "constant bounds keep the sums in registers")]
+    fn tile<const FUSED: bool, const ROWS: usize, const LANES: usize>(
+        &self,
+        inputs: &[Lane],
+        outputs: &mut [Lane],
+        first: usize,
+    ) {
+        let mut sums = [[Lane::default(); LANES]; ROWS];
+        for row in 0..ROWS {
+            for lane in 0..LANES {
+                sums[row][lane] = outputs[row * self.output_lanes + first + lane];
+            }
+        }
+        for input in 0..self.input_lanes {
+            let factors: [&Lane; ROWS] =
+                std::array::from_fn(|row| &inputs[row * self.input_lanes + input]);
+            let squares: [&[Lane; LANE]; LANES] =
+                std::array::from_fn(|lane| &self.squares[(first + lane) * self.input_lanes + input]);
+            for step in 0..LANE {
+                for row in 0..ROWS {
+                    for lane in 0..LANES {
+                        sums[row][lane] = sums[row][lane]
+                            .plus_scaled::<FUSED>(&squares[lane][step], factors[row].0[step]);
+                    }
+                }
+            }
+        }
+        for row in 0..ROWS {
+            for lane in 0..LANES {
+                outputs[row * self.output_lanes + first + lane] = sums[row][lane];
+            }
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! A network with its weights.
+
+use std::borrow::Borrow;
+use std::cell::RefCell;
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use peace_env::{Position, Rng, View};
+
+use crate::file::{self, Description, MAX_FILE_BYTES};
+use crate::network::Network;
+use crate::{Evaluations, ModelError, Shape};
+
+/// A batch is run in pieces of about this many seats, whose states fit the fastest cache.
+const ROWS_PER_RUN: usize = 32;
+
+/// A policy-and-value network, as stored in one safetensors file.
+#[derive(Clone)]
+pub struct Model {
+    description: Description,
+    weights: Vec<f32>,
+    network: Network,
+    bytes: Vec<u8>,
+    hash: String,
+}
+
+impl Model {
+    /// The trained model inside this library.
+    pub fn shipped() -> Arc<Self> {
+        static SHIPPED: LazyLock<Arc<Model>> = LazyLock::new(|| {
+            let model = Model::from_bytes(include_bytes!("../champion.safetensors"));
+            Arc::new(model.expect("a test opens the shipped model"))
+        });
+        SHIPPED.clone()
+    }
+
+    /// Reads a model file. A wrong or damaged one is refused with the reason.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, ModelError> {
+        let (path, mut bytes) = (path.as_ref(), Vec::new());
+        File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(ModelError::Read)
+            .and_then(|_| Self::from_bytes(&bytes))
+            .map_err(|cause| ModelError::InFile { path: path.into(), cause: Box::new(cause) })
+    }
+
+    /// Like [`Model::load`], from a file's contents.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ModelError> {
+        let (description, weights) = file::read(bytes)?;
+        Ok(Self::assemble(description, weights, bytes.to_vec()))
+    }
+
+    /// An untrained model.
+    pub fn random(shape: Shape, view: View, rng: &mut Rng) -> Self {
+        Self::from_weights(shape, view, shape.random_weights(rng), serde_json::Value::Null)
+            .expect("random weights are finite and fit their shape")
+    }
+
+    /// For the trainer: `weights` lists the tensors in the order of [`Shape::tensors`].
+    #[doc(hidden)]
+    pub fn from_weights(
+        shape: Shape,
+        view: View,
+        weights: Vec<f32>,
+        training: serde_json::Value,
+    ) -> Result<Self, ModelError> {
+        let description = Description { shape, view, training };
+        let bytes = file::write(&description, &weights)?;
+        Ok(Self::assemble(description, weights, bytes))
+    }
+
+    fn assemble(description: Description, weights: Vec<f32>, bytes: Vec<u8>) -> Self {
+        let network = Network::new(description.shape, &weights);
+        Self { description, weights, network, hash: file::sha256(&bytes), bytes }
+    }
+
+    /// For the trainer: the inverse of [`Model::from_weights`].
+    #[doc(hidden)]
+    pub fn weights(&self) -> &[f32] {
+        &self.weights
+    }
+
+    /// The contents of its file.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The SHA-256 of its file, in hexadecimal.
+    pub fn hash(&self) -> &str {
+        &self.hash
+    }
+
+    /// Its size.
+    pub fn shape(&self) -> Shape {
+        self.description.shape
+    }
+
+    /// What it sees of a position.
+    pub fn view(&self) -> View {
+        self.description.view
+    }
+
+    /// What its trainer recorded, such as the configuration and the number of games.
+    pub fn training(&self) -> &serde_json::Value {
+        &self.description.training
+    }
+
+    /// Each seat's chance to win, by seat number. The position may be in the middle of a move.
+    pub fn win_chances(&self, position: &Position) -> Vec<f32> {
+        thread_local!(static EVALUATIONS: RefCell<Evaluations> = RefCell::default());
+        EVALUATIONS.with_borrow_mut(|evaluations| {
+            self.evaluate([position], evaluations);
+            evaluations.win_chances(0).to_vec()
+        })
+    }
+
+    /// Replaces `evaluations` with those of `positions`. None depends on the others in its batch.
+    pub fn evaluate(
+        &self,
+        positions: impl IntoIterator<Item = impl Borrow<Position>>,
+        evaluations: &mut Evaluations,
+    ) {
+        let Evaluations { inputs, scratch, outputs } = evaluations;
+        inputs.clear();
+        outputs.clear();
+        for position in positions {
+            inputs.push(position.borrow(), self.view());
+            if inputs.rows.len() >= ROWS_PER_RUN {
+                self.network.run(inputs, scratch, outputs);
+                inputs.clear();
+            }
+        }
+        if !inputs.spans.is_empty() {
+            self.network.run(inputs, scratch, outputs);
+        }
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Model").field("shape", &self.shape()).field("hash", &self.hash).finish()
+    }
+}

@@ -1,0 +1,221 @@
+//! The forward pass. [`Tensors`](crate::shape::Tensors) gives its formulas.
+
+use crate::evaluations::Outputs;
+use crate::inputs::{Feature, Inputs, Span};
+use crate::kernels::{LANE, Lane, Matrix, add_rows, dot, relu};
+use crate::{MoveLogit, Shape};
+
+#[derive(Clone, Debug)]
+struct Block {
+    own: Matrix,
+    context: Matrix,
+    bias: Vec<Lane>,
+    out: Matrix,
+}
+
+/// The weights, laid out for inference.
+#[derive(Clone, Debug)]
+pub(crate) struct Network {
+    lanes: usize,
+    table: Vec<Lane>,
+    seat: Vec<Lane>,
+    blocks: Vec<Block>,
+    value: Vec<Lane>,
+    target: Vec<Lane>,
+    mover: Vec<Lane>,
+    class_bias: Vec<f32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scratch {
+    /// These two have a row for each seat.
+    states: Vec<Lane>,
+    hidden: Vec<Lane>,
+    /// These two have a row for each position.
+    pooled: Vec<Lane>,
+    shared: Vec<Lane>,
+}
+
+fn terms(features: &[Feature]) -> impl Iterator<Item = (usize, f32)> + Clone {
+    features.iter().map(|feature| (feature.index as usize, feature.value))
+}
+
+impl Network {
+    /// `weights` must have the length that `shape` asks for.
+    pub(crate) fn new(shape: Shape, mut weights: &[f32]) -> Self {
+        let tensors = shape
+            .map_tensors(|tensor| weights.split_off(..tensor.weights()).expect("the length fits"));
+        let matrix = |weights| Matrix::new(weights, shape.width());
+        let block = |[own, context, bias, out]: [_; 4]| Block {
+            own: matrix(own),
+            context: matrix(context),
+            bias: Lane::split(bias),
+            out: matrix(out),
+        };
+        Self {
+            lanes: shape.width() / LANE,
+            table: Lane::split(tensors.table),
+            seat: Lane::split(tensors.seat),
+            blocks: tensors.blocks.into_iter().map(block).collect(),
+            value: Lane::split(tensors.value),
+            target: Lane::split(tensors.target),
+            mover: Lane::split(tensors.mover),
+            class_bias: tensors.class_bias.to_vec(),
+        }
+    }
+
+    /// Appends the answers for `inputs` to `outputs`, with the best instructions that this CPU has.
+    #[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "run-time CPU detection"))]
+    pub(crate) fn run(&self, inputs: &Inputs, scratch: &mut Scratch, outputs: &mut Outputs) {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx512f") {
+            // SAFETY: the CPU has the feature that the function is compiled for.
+            return unsafe { self.run_avx512(inputs, scratch, outputs) };
+        } else if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
+            // SAFETY: the CPU has the two features that the function is compiled for.
+            return unsafe { self.run_avx2(inputs, scratch, outputs) };
+        }
+        self.run_portable(inputs, scratch, outputs);
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx512f")]
+    fn run_avx512(&self, inputs: &Inputs, scratch: &mut Scratch, outputs: &mut Outputs) {
+        self.forward::<true, true>(inputs, scratch, outputs);
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,fma")]
+    fn run_avx2(&self, inputs: &Inputs, scratch: &mut Scratch, outputs: &mut Outputs) {
+        self.forward::<true, false>(inputs, scratch, outputs);
+    }
+
+    #[inline(never)]
+    fn run_portable(&self, inputs: &Inputs, scratch: &mut Scratch, outputs: &mut Outputs) {
+        self.forward::<{ cfg!(target_arch = "aarch64") }, false>(inputs, scratch, outputs);
+    }
+
+    #[inline(always)]
+    fn forward<const FUSED: bool, const WIDE: bool>(&self, inputs: &Inputs, scratch: &mut Scratch, out: &mut Outputs) {
+        let (lanes, zero) = (self.lanes, Lane::default());
+        scratch.states.resize(inputs.rows.len() * lanes, zero);
+        scratch.hidden.resize(inputs.rows.len() * lanes, zero);
+        scratch.pooled.resize(inputs.spans.len() * 2 * lanes, zero);
+        scratch.shared.resize(inputs.spans.len() * lanes, zero);
+        self.embed::<FUSED>(inputs, scratch);
+        for block in &self.blocks {
+            self.refine::<FUSED, WIDE>(block, &inputs.spans, scratch);
+        }
+        for span in &inputs.spans {
+            self.read_out::<FUSED>(inputs, span, &scratch.states[span.rows.start * lanes..], out);
+        }
+    }
+
+    #[inline(always)]
+    fn embed<const FUSED: bool>(&self, inputs: &Inputs, scratch: &mut Scratch) {
+        let shared = &mut scratch.shared;
+        for span in &inputs.spans {
+            let table = &mut shared[..self.lanes];
+            table.fill(Lane::default());
+            add_rows::<FUSED>(table, &self.table, terms(&inputs.features[span.features.clone()]));
+            for row in span.rows.clone() {
+                let state = &mut scratch.states[row * self.lanes..][..self.lanes];
+                state.copy_from_slice(table);
+                let features = &inputs.features[inputs.rows[row].features.clone()];
+                add_rows::<FUSED>(state, &self.seat, terms(features));
+            }
+        }
+        relu(&mut scratch.states);
+    }
+
+    #[inline(always)]
+    fn refine<const FUSED: bool, const WIDE: bool>(&self, block: &Block, spans: &[Span], scratch: &mut Scratch) {
+        let (Scratch { states, hidden, pooled, shared }, lanes) = (scratch, self.lanes);
+        for (index, span) in spans.iter().enumerate() {
+            let (mean, mover) = pooled[index * 2 * lanes..][..2 * lanes].split_at_mut(lanes);
+            let share = (span.rows.len() as f32).recip();
+            mean.fill(Lane::default());
+            add_rows::<FUSED>(mean, states, span.rows.clone().map(|row| (row, share)));
+            mover.copy_from_slice(&states[span.rows.start * lanes..][..lanes]);
+            shared[index * lanes..][..lanes].copy_from_slice(&block.bias);
+        }
+        block.context.accumulate::<FUSED, WIDE>(pooled, shared);
+        for (index, span) in spans.iter().enumerate() {
+            for row in span.rows.clone() {
+                hidden[row * lanes..][..lanes].copy_from_slice(&shared[index * lanes..][..lanes]);
+            }
+        }
+        block.own.accumulate::<FUSED, WIDE>(states, hidden);
+        relu(hidden);
+        block.out.accumulate::<FUSED, WIDE>(hidden, states);
+    }
+
+    #[inline(always)]
+    fn read_out<const FUSED: bool>(
+        &self,
+        inputs: &Inputs,
+        span: &Span,
+        states: &[Lane],
+        out: &mut Outputs,
+    ) {
+        let lanes = self.lanes;
+        let (first_chance, first_move) = (out.win_chances.len(), out.moves.len());
+        out.win_chances.resize(first_chance + span.players, f32::NEG_INFINITY);
+        let chances = &mut out.win_chances[first_chance..];
+        for (index, row) in inputs.rows[span.rows.clone()].iter().enumerate() {
+            chances[row.seat.index()] = finite(dot::<FUSED>(&self.value, &states[index * lanes..]));
+        }
+        softmax(chances);
+        for choice in &inputs.choices[span.choices.clone()] {
+            let (class, row) = (usize::from(choice.class), usize::from(choice.row));
+            let logit = dot::<FUSED>(&self.target[class * lanes..][..lanes], &states[row * lanes..])
+                + dot::<FUSED>(&self.mover[class * lanes..][..lanes], states)
+                + self.class_bias[class];
+            out.moves.push(MoveLogit { mv: choice.mv, logit: finite(logit) });
+        }
+        out.parts.push([first_chance..out.win_chances.len(), first_move..out.moves.len()]);
+    }
+}
+
+/// Finite weights can still overflow, and no caller should have to handle that.
+#[inline(always)]
+fn finite(logit: f32) -> f32 {
+    if logit.is_nan() { 0.0 } else { logit.clamp(-1e9, 1e9) }
+}
+
+#[inline(always)]
+fn softmax(logits: &mut [f32]) {
+    let top = logits.iter().copied().fold(f32::MIN, f32::max);
+    logits.iter_mut().for_each(|logit| *logit = (*logit - top).exp());
+    let sum: f32 = logits.iter().sum();
+    logits.iter_mut().for_each(|chance| *chance /= sum);
+}
+
+#[cfg(test)]
+mod tests {
+    use peace_env::{Game, Rng, Rules, View};
+
+    use super::*;
+
+    #[test]
+    fn the_portable_code_agrees_with_this_cpus_best() {
+        let mut rng = Rng::new(1);
+        let shape = Shape::new(80, 2).unwrap();
+        let network = Network::new(shape, &shape.random_weights(&mut rng));
+        let mut inputs = Inputs::default();
+        let mut game = Game::new(Rules::standard(5).unwrap(), Rng::new(2));
+        while let Some(mv) = game.position().legal_moves().sample(&mut rng) {
+            inputs.push(game.position(), View::Counted);
+            game.play(mv).unwrap();
+        }
+        let (mut best, mut portable) = (Outputs::default(), Outputs::default());
+        network.run(&inputs, &mut Scratch::default(), &mut best);
+        network.run_portable(&inputs, &mut Scratch::default(), &mut portable);
+        let numbers = |outputs: Outputs| -> Vec<f32> {
+            outputs.moves.iter().map(|choice| choice.logit).chain(outputs.win_chances).collect()
+        };
+        let (best, portable) = (numbers(best), numbers(portable));
+        assert!(best.len() > 1000 && best.len() == portable.len());
+        assert!(best.iter().zip(portable).all(|(best, portable)| (best - portable).abs() < 1e-5));
+    }
+}

@@ -1,0 +1,147 @@
+//! The network's size, and the tensors that it is made of.
+
+use peace_env::Rng;
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+
+use crate::ModelError;
+use crate::features::{SEAT_FEATURES, TABLE_FEATURES};
+use crate::inputs::MOVE_CLASSES;
+use crate::kernels::LANE;
+
+const MAX_WIDTH: usize = 512;
+const MAX_BLOCKS: usize = 12;
+
+/// A network's size. The default takes about 100,000 multiply-adds for a position with four seats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
+pub struct Shape {
+    width: usize,
+    blocks: usize,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    width: usize,
+    blocks: usize,
+}
+
+impl TryFrom<Unchecked> for Shape {
+    type Error = ModelError;
+
+    fn try_from(shape: Unchecked) -> Result<Self, ModelError> {
+        Self::new(shape.width, shape.blocks)
+    }
+}
+
+impl Default for Shape {
+    fn default() -> Self {
+        Self { width: 64, blocks: 2 }
+    }
+}
+
+/// One matrix of weights, stored row by row.
+#[derive(Clone, Debug)]
+pub struct Tensor {
+    /// Its name in the model file.
+    pub name: String,
+    /// Rows and columns.
+    pub size: [usize; 2],
+    /// The standard deviation of its weights before training.
+    spread: f32,
+}
+
+impl Tensor {
+    /// The number of weights.
+    pub fn weights(&self) -> usize {
+        self.size[0] * self.size[1]
+    }
+}
+
+/// Something for each of the network's tensors. With `h` a seat's state:
+///
+/// ```text
+/// h     = relu(table features * table + seat features * seat)
+/// h    += relu(h * own + [mean of all h, mover's h] * context + bias) * out    for each block
+/// value = softmax over the seats of h . value
+/// logit = target[class] . target seat's h + mover[class] . mover's h + class_bias[class]
+/// ```
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the formulas above document the fields")]
+pub struct Tensors<T> {
+    pub table: T,
+    pub seat: T,
+    /// Each block's `own`, `context`, `bias` and `out`.
+    pub blocks: Vec<[T; 4]>,
+    pub value: T,
+    pub target: T,
+    pub mover: T,
+    pub class_bias: T,
+}
+
+impl Shape {
+    /// `width` numbers describe each seat (a multiple of 16, up to 512), refined by 1 to 12 blocks.
+    pub fn new(width: usize, blocks: usize) -> Result<Self, ModelError> {
+        if !(1..=MAX_WIDTH).contains(&width) || !width.is_multiple_of(LANE) {
+            let cause = format!("width must be a multiple of {LANE} up to {MAX_WIDTH}, not {width}");
+            return Err(ModelError::Shape(cause));
+        }
+        if !(1..=MAX_BLOCKS).contains(&blocks) {
+            return Err(ModelError::Shape(format!("blocks must be 1 to {MAX_BLOCKS}, not {blocks}")));
+        }
+        Ok(Self { width, blocks })
+    }
+
+    /// How many numbers describe each seat.
+    pub fn width(self) -> usize {
+        self.width
+    }
+
+    /// The number of residual blocks.
+    pub fn blocks(self) -> usize {
+        self.blocks
+    }
+
+    /// Calls `make` for each tensor, in the order of a flat list of weights.
+    #[doc(hidden)]
+    pub fn map_tensors<T>(self, mut make: impl FnMut(Tensor) -> T) -> Tensors<T> {
+        let mut tensor = |name: &str, size, spread| make(Tensor { name: name.into(), size, spread });
+        let width = self.width;
+        let unit = (width as f32).sqrt().recip();
+        Tensors {
+            table: tensor("embed.table", [TABLE_FEATURES, width], 0.1),
+            seat: tensor("embed.seat", [SEAT_FEATURES, width], 0.15),
+            blocks: (0..self.blocks)
+                .map(|block| {
+                    [
+                        tensor(&format!("block.{block}.own"), [width, width], unit),
+                        tensor(&format!("block.{block}.context"), [2 * width, width], 0.6 * unit),
+                        tensor(&format!("block.{block}.bias"), [1, width], 0.0),
+                        tensor(&format!("block.{block}.out"), [width, width], 0.5 * unit),
+                    ]
+                })
+                .collect(),
+            value: tensor("value", [1, width], 0.2 * unit),
+            target: tensor("policy.target", [MOVE_CLASSES, width], 0.05 * unit),
+            mover: tensor("policy.mover", [MOVE_CLASSES, width], 0.05 * unit),
+            class_bias: tensor("policy.bias", [1, MOVE_CLASSES], 0.0),
+        }
+    }
+
+    /// The tensors in the order of a flat list of weights.
+    #[doc(hidden)]
+    pub fn tensors(self) -> Vec<Tensor> {
+        let mut tensors = Vec::new();
+        self.map_tensors(|tensor| tensors.push(tensor));
+        tensors
+    }
+
+    pub(crate) fn random_weights(self, rng: &mut Rng) -> Vec<f32> {
+        let mut weights = Vec::new();
+        for tensor in self.tensors() {
+            let limit = tensor.spread * 3_f32.sqrt();
+            weights.extend((0..tensor.weights()).map(|_| limit * rng.random_range(-1.0..1.0)));
+        }
+        weights
+    }
+}
