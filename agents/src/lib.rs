@@ -11,21 +11,35 @@
 //! # Ok::<(), Box<dyn std::error::Error + Send + Sync>>(())
 //! ```
 
+mod analysis;
 pub mod bot;
 mod budget;
 pub mod endgame;
 mod greedy;
 mod heuristic;
+mod levels;
 mod mcts;
+mod named;
+mod policy;
 mod random;
+mod search;
 mod spec;
 
+pub use analysis::{Analysis, MoveValue, analyze};
 pub use budget::Budget;
 pub use greedy::Greedy;
 pub use heuristic::Heuristic;
 pub use mcts::Mcts;
+pub use policy::Policy;
 pub use random::Random;
+pub use search::Search;
 pub use spec::{AgentSpec, SpecError};
+
+/// What self-play needs of the search. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::search::{Finding, Plan, Searcher};
+}
 
 /// The error of an agent that is asked to move when no move is due.
 fn no_move() -> peace_env::AgentError {

@@ -5,10 +5,13 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use peace_env::{Agent, AgentError};
+use peace_models::Model;
 use serde::{Deserialize, Serialize};
 
 use crate::bot::ExecBot;
-use crate::{Budget, Greedy, Heuristic, Mcts, Random};
+use crate::levels::Level;
+use crate::named::Named;
+use crate::{Budget, Greedy, Heuristic, Mcts, Policy, Random, Search};
 
 const NAMES: [&str; 11] = [
     "random",
@@ -27,6 +30,7 @@ const MAX_LENGTH: usize = 8192;
 const MAX_SIMS: u32 = 100_000_000;
 const MAX_MILLIS: u32 = 3_600_000;
 const DEFAULT_MCTS: Budget = Budget::Sims(1000);
+const DEFAULT_SEARCH: Budget = Budget::Sims(256);
 
 /// An agent's name and options, spelt the same on the command line, in configurations and in code.
 ///
@@ -41,6 +45,10 @@ enum Kind {
     Greedy,
     Heuristic,
     Mcts(Budget),
+    /// These two have a model file, or play with the shipped model.
+    Policy(Option<String>),
+    Search(Option<String>, Budget),
+    Level(Level),
     Exec(String),
 }
 
@@ -63,11 +71,20 @@ impl AgentSpec {
     /// Makes the agent, which loads its model or starts its program.
     pub fn build(&self) -> Result<Arc<dyn Agent>, SpecError> {
         let failed = |cause: AgentError| SpecError::Start { spec: self.to_string(), cause };
+        let model = |file: &Option<String>| match file {
+            Some(file) => Model::load(file).map(Arc::new).map_err(|cause| failed(cause.into())),
+            None => Ok(Model::shipped()),
+        };
         Ok(match &self.0 {
             Kind::Random => Arc::new(Random),
             Kind::Greedy => Arc::new(Greedy),
             Kind::Heuristic => Arc::new(Heuristic),
             Kind::Mcts(budget) => Arc::new(Mcts::new(*budget)),
+            Kind::Policy(file) => Arc::new(Named(self.to_string(), Policy::new(model(file)?))),
+            Kind::Search(file, budget) => {
+                Arc::new(Named(self.to_string(), Search::new(model(file)?, *budget)))
+            }
+            Kind::Level(level) => Arc::new(*level),
             Kind::Exec(command) => {
                 Arc::new(ExecBot::start(command).map_err(|cause| failed(cause.into()))?)
             }
@@ -101,6 +118,18 @@ impl FromStr for AgentSpec {
                 let options = options(&["sims", "ms", "v"])?;
                 options.version_one(Kind::Mcts(options.budget(DEFAULT_MCTS)?))?
             }
+            "policy" => Kind::Policy(options(&["model"])?.get("model").map(String::from)),
+            "search" => {
+                let options = options(&["model", "sims", "ms"])?;
+                Kind::Search(
+                    options.get("model").map(String::from),
+                    options.budget(DEFAULT_SEARCH)?,
+                )
+            }
+            "beginner" => options(&[]).map(|_| Kind::Level(Level::Beginner))?,
+            "casual" => options(&[]).map(|_| Kind::Level(Level::Casual))?,
+            "strong" => options(&[]).map(|_| Kind::Level(Level::Strong))?,
+            "champion" => options(&[]).map(|_| Kind::Level(Level::Champion))?,
             "exec" => Kind::Exec(command(rest)?),
             _ => return Err(SpecError::UnknownAgent { advice: advice(&name, &NAMES), name }),
         }))
@@ -114,6 +143,11 @@ impl fmt::Display for AgentSpec {
             Kind::Greedy => "greedy".into(),
             Kind::Heuristic => "heuristic".into(),
             Kind::Mcts(budget) => format!("mcts:{budget}"),
+            Kind::Policy(None) => "policy".into(),
+            Kind::Policy(Some(file)) => format!("policy:model={file}"),
+            Kind::Search(None, budget) => format!("search:{budget}"),
+            Kind::Search(Some(file), budget) => format!("search:model={file},{budget}"),
+            Kind::Level(level) => level.name(),
             Kind::Exec(command) => format!("exec:{command}"),
         })
     }

@@ -3,7 +3,9 @@
 //! Stored models depend on every value and its place. A change needs a new [`VERSION`], and this
 //! one kept beside it.
 
-use peace_env::{Card, Draw, DrawPurpose, Pile, Player, Position, Rank, RankSet, Seat, Status, View};
+use peace_env::{
+    Card, Draw, DrawPurpose, Pile, Player, Position, Rank, RankSet, Seat, Status, View,
+};
 
 use crate::inputs::Feature;
 
@@ -41,7 +43,13 @@ impl<'a> Table<'a> {
             Status::Card(draw) => Some(draw),
             _ => None,
         };
-        Self { position, counted: view == View::Counted, draw, showing, holdings: [sum, most, second] }
+        Self {
+            position,
+            counted: view == View::Counted,
+            draw,
+            showing,
+            holdings: [sum, most, second],
+        }
     }
 
     /// The seats that are in, in turn order from the mover.
@@ -61,7 +69,10 @@ impl<'a> Table<'a> {
         out.flag(true);
         out.flag(position.rules().blind_attacks());
         out.knots(players, &[2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 12.0, 24.0]);
-        out.knots(main_pile, &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 12.0, 18.0, 28.0, 42.0, 90.0]);
+        out.knots(
+            main_pile,
+            &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0, 12.0, 18.0, 28.0, 42.0, 90.0],
+        );
         out.value((main_pile / players / 10.0).min(3.0));
         out.flag(main_pile > 0.0);
         out.knots(self.holdings[0] as f32 / players, &[1.0, 2.0, 4.0, 8.0, 13.0, 26.0]);
@@ -123,7 +134,10 @@ impl<'a> Table<'a> {
 
         let ([sum, most, second], cards) = (self.holdings, holding(player));
         let rival = if cards == most { second } else { most };
-        out.knots(cards as f32 - rival as f32, &[-20.0, -8.0, -3.0, -1.0, 0.0, 1.0, 3.0, 8.0, 20.0]);
+        out.knots(
+            cards as f32 - rival as f32,
+            &[-20.0, -8.0, -3.0, -1.0, 0.0, 1.0, 3.0, 8.0, 20.0],
+        );
         let share = (cards * self.position.players_in()) as f32 / sum.max(1) as f32;
         out.value(share.min(5.0) - 1.0);
     }
@@ -155,7 +169,8 @@ impl<'a> Table<'a> {
         out.value(is_opponent * count(zone, mover.ranks()) as f32);
         out.value(is_opponent * count(mover, victims) as f32 / 2.0);
 
-        let source = if position.main_pile() > 0 { position.unseen() } else { position[seat].deck() };
+        let source =
+            if position.main_pile() > 0 { position.unseen() } else { position[seat].deck() };
         let exposed: usize = threatened.iter().map(|rank| source.count(rank)).sum();
         let safe = (source.len() - exposed) as f32 / source.len().max(1) as f32;
         out.value(if self.counted { 2.0 * safe } else { 0.0 });
@@ -168,7 +183,9 @@ impl<'a> Table<'a> {
             [battle.attacker, battle.defender].into_iter().find(|side| side.seat == seat)
         });
         let at_stake = match self.draw.map(|draw| draw.purpose) {
-            Some(DrawPurpose::BlindAttack { seat: target, slot, .. }) if target == seat => Some(slot),
+            Some(DrawPurpose::BlindAttack { seat: target, slot, .. }) if target == seat => {
+                Some(slot)
+            }
             _ => fighter.map(|fighter| fighter.slot),
         };
         out.flag(at_stake.is_some());
@@ -277,7 +294,8 @@ impl<'a> Writer<'a> {
     /// Shares 1 between the two knots around `value`, so that the network can fit any curve.
     #[inline]
     fn knots<const COUNT: usize>(&mut self, value: f32, knots: &[f32; COUNT]) {
-        let below = knots[1..COUNT - 1].iter().map(|&knot| usize::from(knot <= value)).sum::<usize>();
+        let below =
+            knots[1..COUNT - 1].iter().map(|&knot| usize::from(knot <= value)).sum::<usize>();
         let along = ((value - knots[below]) / (knots[below + 1] - knots[below])).clamp(0.0, 1.0);
         self.put(below, 1.0 - along);
         self.put(below + 1, along);

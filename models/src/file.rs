@@ -73,7 +73,10 @@ pub(crate) fn write(description: &Description, weights: &[f32]) -> Result<Vec<u8
     let tensors = shape.tensors();
     let needed: usize = tensors.iter().map(|tensor| tensor.weights()).sum();
     if weights.len() != needed {
-        return Err(ModelError::Shape(format!("{needed} weights are needed, not {}", weights.len())));
+        return Err(ModelError::Shape(format!(
+            "{needed} weights are needed, not {}",
+            weights.len()
+        )));
     }
     check_finite(weights)?;
     let bytes: Vec<u8> = weights.iter().flat_map(|weight| weight.to_le_bytes()).collect();
@@ -103,7 +106,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Description, Vec<f32>), ModelError> 
     if bytes.first_chunk().is_some_and(|&length| u64::from_le_bytes(length) > MAX_HEADER_BYTES) {
         return Err(ModelError::NotSafetensors("it does not start with a header's length".into()));
     }
-    let broken = |cause: safetensors::SafeTensorError| ModelError::NotSafetensors(cause.to_string());
+    let broken =
+        |cause: safetensors::SafeTensorError| ModelError::NotSafetensors(cause.to_string());
     let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(broken)?;
     let text = metadata.metadata().as_ref().and_then(|keys| keys.get(KEY));
     let header = read_header(text.ok_or(ModelError::Foreign)?)?;
@@ -114,7 +118,10 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Description, Vec<f32>), ModelError> 
     for tensor in &tensors {
         let fits = |view: &TensorView| view.dtype() == Dtype::F32 && view.shape() == tensor.size;
         let view = file.tensor(&tensor.name).ok().filter(fits).ok_or_else(|| {
-            ModelError::Damaged(format!("it has no f32 tensor {} of {:?}", tensor.name, tensor.size))
+            ModelError::Damaged(format!(
+                "it has no f32 tensor {} of {:?}",
+                tensor.name, tensor.size
+            ))
         })?;
         data.extend_from_slice(view.data());
     }
@@ -139,7 +146,11 @@ fn read_header(text: &str) -> Result<Header, ModelError> {
     ];
     for (key, what, known) in versions {
         if let Some(found) = header.get(key).filter(|&found| *found != known) {
-            return Err(ModelError::Version { what, found: found.to_string(), known: known.to_string() });
+            return Err(ModelError::Version {
+                what,
+                found: found.to_string(),
+                known: known.to_string(),
+            });
         }
     }
     serde_json::from_value(header).map_err(damaged)

@@ -92,7 +92,13 @@ impl Inputs {
                 MoveClass::Tie(seat, rank) => (1, seat, rank),
                 MoveClass::Loss(seat, rank) => (2, seat, rank),
                 MoveClass::Blind(seat, rank) => (3, seat, rank),
-                _ => return self.choices.push(Choice { mv, row: 0, class: (mv == Move::Flip).into() }),
+                _ => {
+                    return self.choices.push(Choice {
+                        mv,
+                        row: 0,
+                        class: (mv == Move::Flip).into(),
+                    });
+                }
             };
             let class = (2 + kind * Rank::COUNT + rank.index()) as u8;
             self.choices.push(Choice { mv, row: row_of[seat.index()], class });

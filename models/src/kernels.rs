@@ -111,7 +111,11 @@ impl Matrix {
     /// `outputs += inputs * self`, for as many rows as they hold. `WIDE` says that a register holds
     /// a whole lane.
     #[inline(always)]
-    pub(crate) fn accumulate<const FUSED: bool, const WIDE: bool>(&self, inputs: &[Lane], outputs: &mut [Lane]) {
+    pub(crate) fn accumulate<const FUSED: bool, const WIDE: bool>(
+        &self,
+        inputs: &[Lane],
+        outputs: &mut [Lane],
+    ) {
         let rows = inputs.len() / self.input_lanes;
         let mut row = 0;
         while row < rows {
@@ -168,8 +172,9 @@ impl Matrix {
         for input in 0..self.input_lanes {
             let factors: [&Lane; ROWS] =
                 std::array::from_fn(|row| &inputs[row * self.input_lanes + input]);
-            let squares: [&[Lane; LANE]; LANES] =
-                std::array::from_fn(|lane| &self.squares[(first + lane) * self.input_lanes + input]);
+            let squares: [&[Lane; LANE]; LANES] = std::array::from_fn(|lane| {
+                &self.squares[(first + lane) * self.input_lanes + input]
+            });
             for step in 0..LANE {
                 for row in 0..ROWS {
                     for lane in 0..LANES {

@@ -96,7 +96,12 @@ impl Network {
     }
 
     #[inline(always)]
-    fn forward<const FUSED: bool, const WIDE: bool>(&self, inputs: &Inputs, scratch: &mut Scratch, out: &mut Outputs) {
+    fn forward<const FUSED: bool, const WIDE: bool>(
+        &self,
+        inputs: &Inputs,
+        scratch: &mut Scratch,
+        out: &mut Outputs,
+    ) {
         let (lanes, zero) = (self.lanes, Lane::default());
         scratch.states.resize(inputs.rows.len() * lanes, zero);
         scratch.hidden.resize(inputs.rows.len() * lanes, zero);
@@ -129,7 +134,12 @@ impl Network {
     }
 
     #[inline(always)]
-    fn refine<const FUSED: bool, const WIDE: bool>(&self, block: &Block, spans: &[Span], scratch: &mut Scratch) {
+    fn refine<const FUSED: bool, const WIDE: bool>(
+        &self,
+        block: &Block,
+        spans: &[Span],
+        scratch: &mut Scratch,
+    ) {
         let (Scratch { states, hidden, pooled, shared }, lanes) = (scratch, self.lanes);
         for (index, span) in spans.iter().enumerate() {
             let (mean, mover) = pooled[index * 2 * lanes..][..2 * lanes].split_at_mut(lanes);
@@ -168,9 +178,10 @@ impl Network {
         softmax(chances);
         for choice in &inputs.choices[span.choices.clone()] {
             let (class, row) = (usize::from(choice.class), usize::from(choice.row));
-            let logit = dot::<FUSED>(&self.target[class * lanes..][..lanes], &states[row * lanes..])
-                + dot::<FUSED>(&self.mover[class * lanes..][..lanes], states)
-                + self.class_bias[class];
+            let logit =
+                dot::<FUSED>(&self.target[class * lanes..][..lanes], &states[row * lanes..])
+                    + dot::<FUSED>(&self.mover[class * lanes..][..lanes], states)
+                    + self.class_bias[class];
             out.moves.push(MoveLogit { mv: choice.mv, logit: finite(logit) });
         }
         out.parts.push([first_chance..out.win_chances.len(), first_move..out.moves.len()]);

@@ -83,11 +83,14 @@ impl Shape {
     /// `width` numbers describe each seat (a multiple of 16, up to 512), refined by 1 to 12 blocks.
     pub fn new(width: usize, blocks: usize) -> Result<Self, ModelError> {
         if !(1..=MAX_WIDTH).contains(&width) || !width.is_multiple_of(LANE) {
-            let cause = format!("width must be a multiple of {LANE} up to {MAX_WIDTH}, not {width}");
+            let cause =
+                format!("width must be a multiple of {LANE} up to {MAX_WIDTH}, not {width}");
             return Err(ModelError::Shape(cause));
         }
         if !(1..=MAX_BLOCKS).contains(&blocks) {
-            return Err(ModelError::Shape(format!("blocks must be 1 to {MAX_BLOCKS}, not {blocks}")));
+            return Err(ModelError::Shape(format!(
+                "blocks must be 1 to {MAX_BLOCKS}, not {blocks}"
+            )));
         }
         Ok(Self { width, blocks })
     }
@@ -105,7 +108,8 @@ impl Shape {
     /// Calls `make` for each tensor, in the order of a flat list of weights.
     #[doc(hidden)]
     pub fn map_tensors<T>(self, mut make: impl FnMut(Tensor) -> T) -> Tensors<T> {
-        let mut tensor = |name: &str, size, spread| make(Tensor { name: name.into(), size, spread });
+        let mut tensor =
+            |name: &str, size, spread| make(Tensor { name: name.into(), size, spread });
         let width = self.width;
         let unit = (width as f32).sqrt().recip();
         Tensors {

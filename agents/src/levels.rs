@@ -1,0 +1,74 @@
+//! Opponents for people, from `beginner` to `champion`.
+
+use peace_env::{Agent, AgentError, Move, MoveClass, Position, Rng};
+use peace_models::{Model, MoveLogit};
+
+use crate::policy::{favourite, with_evaluations};
+use crate::{Budget, Search};
+
+const STRONG: Budget = Budget::Sims(32);
+/// About 50 ms on one core at four players.
+const CHAMPION: Budget = Budget::Sims(10_000);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Level {
+    Beginner,
+    Casual,
+    Strong,
+    Champion,
+}
+
+/// How often, in percent, a player thinks of each move of a kind.
+///
+/// The weaker levels err as people do: they play the best of the moves that they noticed.
+struct Attention {
+    wins: usize,
+    ties: usize,
+    sacrifices: usize,
+    /// Of passing while there is a card to flip.
+    waiting: usize,
+}
+
+const BEGINNER: Attention = Attention { wins: 60, ties: 5, sacrifices: 0, waiting: 0 };
+const CASUAL: Attention = Attention { wins: 85, ties: 40, sacrifices: 15, waiting: 50 };
+
+impl Attention {
+    fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
+        let can_flip = position.check(Move::Flip).is_ok();
+        let noticed = |choice: &&MoveLogit| {
+            let percent = match position.class_of(choice.mv) {
+                Some(MoveClass::Win(..)) => self.wins,
+                Some(MoveClass::Tie(..) | MoveClass::Blind(..)) => self.ties,
+                Some(MoveClass::Loss(..)) => self.sacrifices,
+                Some(MoveClass::Pass) if can_flip => self.waiting,
+                _ => 100,
+            };
+            rng.below(100) < percent
+        };
+        with_evaluations(|evaluations| {
+            Model::shipped().evaluate([position], evaluations);
+            let moves = evaluations.moves(0);
+            favourite(moves.iter().filter(noticed)).or_else(|| favourite(moves))
+        })
+        .ok_or_else(crate::no_move)
+    }
+}
+
+impl Agent for Level {
+    fn name(&self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    fn model_hash(&self) -> Option<String> {
+        Some(Model::shipped().hash().into())
+    }
+
+    fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
+        match self {
+            Level::Beginner => BEGINNER.choose(position, rng),
+            Level::Casual => CASUAL.choose(position, rng),
+            Level::Strong => Search::new(Model::shipped(), STRONG).choose(position, rng),
+            Level::Champion => Search::new(Model::shipped(), CHAMPION).choose(position, rng),
+        }
+    }
+}
