@@ -1,0 +1,71 @@
+//! The bot protocol, from both ends: [`ExecBot`] runs another program as an agent, [`serve`] makes
+//! an agent such a program, and [`check`] says what a program gets wrong.
+
+mod check;
+mod fault;
+mod group;
+mod process;
+mod protocol;
+mod serve;
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use peace_env::{Agent, AgentError, Move, Position, Rng};
+
+pub use check::{Check, check};
+pub use fault::{Fault, FaultKind};
+pub use serve::{ServeError, serve};
+
+use process::Process;
+use protocol::MoveRequest;
+
+/// Another program as an agent.
+///
+/// It runs a copy of the program for each thread that asks at once. A copy that breaks the
+/// protocol is ended, the error is a [`Fault`], and the next move starts a new copy.
+#[derive(Debug)]
+pub struct ExecBot {
+    command: String,
+    time_limit: Duration,
+    idle: Mutex<Vec<Process>>,
+}
+
+impl ExecBot {
+    /// The time for a move, unless another is given.
+    pub const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(10);
+
+    /// Starts `command`, which is split as a shell splits words, and waits for its greeting.
+    pub fn start(command: &str) -> Result<Self, Fault> {
+        Self::start_with_time_limit(command, Self::DEFAULT_TIME_LIMIT)
+    }
+
+    /// Like [`ExecBot::start`], with this much time for each move.
+    pub fn start_with_time_limit(command: &str, time_limit: Duration) -> Result<Self, Fault> {
+        let first = Process::start(command, time_limit)?;
+        Ok(Self { command: command.into(), time_limit, idle: Mutex::new(vec![first]) })
+    }
+
+    fn idle(&self) -> std::sync::MutexGuard<'_, Vec<Process>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Agent for ExecBot {
+    fn name(&self) -> String {
+        format!("exec:{}", self.command)
+    }
+
+    fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
+        if position.legal_moves().is_empty() {
+            return Err(crate::no_move());
+        }
+        let request = MoveRequest::new(position).with_extras(rng, self.time_limit);
+        let idle = self.idle().pop();
+        let mut process =
+            idle.map_or_else(|| Process::start(&self.command, self.time_limit), Ok)?;
+        let chosen = process.ask(position, &request, self.time_limit)?;
+        self.idle().push(process);
+        Ok(chosen)
+    }
+}
