@@ -1,1 +1,42 @@
-//! Matches, tournaments and statistics for Peace agents.
+//! Measuring Peace agents: matches, tournaments, their statistics, and reviews of single games.
+//!
+//! A [`Match`] plays each deal from every seat, on the current rayon thread pool. Any
+//! [`Agent`](peace_env::Agent) can enter, and is asked for its moves in many games at once.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use peace_agents::{Greedy, Random};
+//! use peace_arena::Match;
+//! use peace_env::Rules;
+//!
+//! let contest = Match::new(Rules::standard(4)?, Arc::new(Greedy), Arc::new(Random));
+//! let result = contest.with_seed(1).evaluate(1000)?;
+//! assert!(result.ci95[0] > 0.7);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! For more control, [`Match::run`] hands over each [`DealResult`] and a [`Tally`] adds them up.
+//! A deal's result depends only on the agents, the seed and the deal's number, so a match can be
+//! stopped and resumed, or shared out among machines.
+
+mod contest;
+mod deal;
+mod error;
+mod lockstep;
+mod pipeline;
+mod seating;
+mod simulation;
+mod sprt;
+mod stats;
+mod style;
+mod tally;
+
+pub use contest::Match;
+pub use deal::{DealResult, Forfeit, GameResult};
+pub use error::ArenaError;
+pub use pipeline::Cancel;
+pub use simulation::{Simulation, SimulationSummary, SimulationTally};
+pub use sprt::{Sprt, SprtStatus, Verdict};
+pub use style::{Style, StyleCounts};
+pub use tally::{Evaluation, LuckAdjusted, Tally};

@@ -1,0 +1,200 @@
+//! Setting up a match and playing its deals.
+
+use std::convert::Infallible;
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+
+use peace_env::{Agent, Rules};
+
+use crate::lockstep::{GAMES_AT_ONCE, Table, play_out};
+use crate::pipeline::{TaskSize, Wanted, in_order};
+use crate::seating::Seating;
+use crate::{ArenaError, Cancel, DealResult, Evaluation, GameResult, StyleCounts, Tally};
+
+/// Agents, rules and a seed: an endless row of deals, each played from every seat.
+#[derive(Clone, Debug)]
+pub struct Match {
+    rules: Rules,
+    agents: Vec<Arc<dyn Agent>>,
+    seating: Seating,
+    seed: u64,
+    keeps_records: bool,
+    batch: Option<usize>,
+    cancel: Cancel,
+}
+
+impl Match {
+    /// The most games in a match.
+    pub const MAX_GAMES: u64 = 1_000_000_000_000;
+
+    /// The most agents in a match.
+    pub const MAX_AGENTS: usize = 1000;
+
+    /// `agent` against `opponent` in every other seat. The seed is 0.
+    pub fn new(rules: Rules, agent: Arc<dyn Agent>, opponent: Arc<dyn Agent>) -> Self {
+        Self::of(rules, vec![agent, opponent], Seating::FirstAgainstRest)
+    }
+
+    /// `agent` against a mix. The other seats are shared among `opponents` as evenly as they can
+    /// be, in a new order for each deal.
+    pub fn against_mix(
+        rules: Rules,
+        agent: Arc<dyn Agent>,
+        opponents: Vec<Arc<dyn Agent>>,
+    ) -> Result<Self, ArenaError> {
+        Self::of(rules, [vec![agent], opponents].concat(), Seating::FirstAgainstRest).checked()
+    }
+
+    /// Any number of agents at mixed tables. Over each run of as many deals as there are agents,
+    /// counted from the first, every agent gets the same number of seats.
+    pub fn tournament(rules: Rules, agents: Vec<Arc<dyn Agent>>) -> Result<Self, ArenaError> {
+        Self::of(rules, agents, Seating::Balanced).checked()
+    }
+
+    fn of(rules: Rules, agents: Vec<Arc<dyn Agent>>, seating: Seating) -> Self {
+        let cancel = Cancel::default();
+        Self { rules, agents, seating, seed: 0, keeps_records: false, batch: None, cancel }
+    }
+
+    fn checked(self) -> Result<Self, ArenaError> {
+        match self.agents.len() {
+            2..=Self::MAX_AGENTS => Ok(self),
+            count => Err(ArenaError::Invalid(format!(
+                "a match takes 2 to {} agents, not {count}",
+                Self::MAX_AGENTS
+            ))),
+        }
+    }
+
+    /// Sets the seed, from which the cards, the seating and the agents' random streams follow.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Keeps each game's record in its result.
+    pub fn with_records(self, keeps_records: bool) -> Self {
+        Self { keeps_records, ..self }
+    }
+
+    /// Has each thread play this many games at once, rounded up to whole deals. No result changes.
+    ///
+    /// By default the number grows to 128 while the games are quick. Set it for an agent that has
+    /// a large cost for each call of `choose_batch`, such as one on a GPU.
+    pub fn with_batch(self, games: usize) -> Self {
+        Self { batch: Some(games), ..self }
+    }
+
+    /// Lets `cancel` stop the games, which then end with [`ArenaError::Cancelled`].
+    pub fn with_cancel(self, cancel: Cancel) -> Self {
+        Self { cancel, ..self }
+    }
+
+    /// The options in force.
+    pub fn rules(&self) -> Rules {
+        self.rules
+    }
+
+    /// The agents in the order given. Results refer to them by index.
+    pub fn agents(&self) -> &[Arc<dyn Agent>] {
+        &self.agents
+    }
+
+    /// The number of deals that it takes to play at least `games` games.
+    pub fn deals_for(&self, games: u64) -> u64 {
+        games.div_ceil(self.rules.players() as u64)
+    }
+
+    /// Plays `games` games, rounded up to whole deals, and says how the first agent did.
+    pub fn evaluate(&self, games: u64) -> Result<Evaluation, ArenaError> {
+        let tally = self.tally(0..self.deals_for(games))?;
+        tally.evaluation().ok_or_else(|| {
+            ArenaError::Invalid(
+                "an evaluation takes at least one game of one against a table".into(),
+            )
+        })
+    }
+
+    /// Plays `deals` and adds them up.
+    pub fn tally(&self, deals: Range<u64>) -> Result<Tally, ArenaError> {
+        let mut tally = Tally::new(self);
+        self.run(deals, |results| {
+            results.iter().for_each(|deal| tally.add(deal));
+            ControlFlow::<Infallible>::Continue(())
+        })?;
+        Ok(tally)
+    }
+
+    /// Plays `deals`, and calls `take` with their results in order, a few at a time.
+    ///
+    /// Returns the value that `take` broke off with, if it did. `take` runs on the pool's threads,
+    /// and must not use the pool itself.
+    pub fn run<B: Send>(
+        &self,
+        deals: Range<u64>,
+        take: impl FnMut(Vec<DealResult>) -> ControlFlow<B> + Send,
+    ) -> Result<Option<B>, ArenaError> {
+        if deals.end > self.deals_for(Self::MAX_GAMES) {
+            let reason = format!("a match has at most {} games", Self::MAX_GAMES);
+            return Err(ArenaError::Invalid(reason));
+        }
+        let size = match self.batch {
+            Some(games) => TaskSize::Exactly(self.deals_for(games as u64)),
+            None => TaskSize::UpTo(self.deals_for(GAMES_AT_ONCE as u64)),
+        };
+        let names: Vec<String> = self.agents.iter().map(|agent| agent.name()).collect();
+        in_order(deals, size, &self.cancel, |deals, wanted| self.play(deals, &names, wanted), take)
+    }
+
+    pub(crate) fn is_tournament(&self) -> bool {
+        matches!(self.seating, Seating::Balanced)
+    }
+
+    fn play(
+        &self,
+        deals: Range<u64>,
+        names: &[String],
+        wanted: Wanted,
+    ) -> Result<Vec<DealResult>, ArenaError> {
+        let seats = self.rules.players();
+        let lineup = |deal| (deal, self.seating.lineup(self.agents.len(), seats, self.seed, deal));
+        let lineups: Vec<_> = deals.map(lineup).collect();
+        let mut tables = Vec::with_capacity(lineups.len() * seats);
+        for (deal, lineup) in &lineups {
+            for game in 0..seats {
+                let number = deal * seats as u64 + game as u64;
+                let agents = lineup.iter().copied().cycle().skip(seats - game);
+                let mut table = Table::new(self.rules, self.seed, *deal, number, agents);
+                table.keep_styles();
+                if self.keeps_records {
+                    table.keep_record(names);
+                }
+                tables.push(table);
+            }
+        }
+        play_out(&mut tables, &self.agents, wanted)?;
+        let deals = lineups.into_iter().zip(tables.chunks_mut(seats));
+        Ok(deals.map(|((number, lineup), tables)| self.result(number, lineup, tables)).collect())
+    }
+
+    fn result(&self, number: u64, lineup: Vec<usize>, tables: &mut [Table]) -> DealResult {
+        let styles = vec![StyleCounts::default(); lineup.len()];
+        let mut deal = DealResult { number, lineup, games: Vec::new(), styles };
+        for (game, table) in tables.iter_mut().enumerate() {
+            let styles = by_entrant(std::mem::take(&mut table.styles), game);
+            deal.styles.iter_mut().zip(&styles).for_each(|(total, style)| total.merge(style));
+            deal.games.push(GameResult {
+                places: by_entrant(table.places(), game),
+                turns: table.turns,
+                luck: None,
+                forfeits: std::mem::take(&mut table.forfeits),
+                record: table.record.take().filter(|_| self.keeps_records),
+            });
+        }
+        deal
+    }
+}
+
+fn by_entrant<T>(mut by_seat: Vec<T>, game: usize) -> Vec<T> {
+    by_seat.rotate_left(game);
+    by_seat
+}

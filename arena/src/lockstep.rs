@@ -1,0 +1,174 @@
+//! Playing many games side by side on one thread, so that each agent gets its moves in batches.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use peace_agents::Greedy;
+use peace_agents::bot::Fault;
+use peace_env::{Agent, AgentError, Decision, Game, Move, Record, Rng, Rules, Seat};
+
+use crate::pipeline::Wanted;
+use crate::{ArenaError, Forfeit, StyleCounts};
+
+/// Enough for a network to run at full speed, and few enough to stay in the cache.
+pub(crate) const GAMES_AT_ONCE: usize = 128;
+
+/// A game in play, with all that is noted about it.
+pub(crate) struct Table {
+    number: u64,
+    game: Game,
+    chairs: Vec<Chair>,
+    pub(crate) turns: u64,
+    pub(crate) forfeits: Vec<Forfeit>,
+    pub(crate) record: Option<Record>,
+    /// By seat; empty unless asked for.
+    pub(crate) styles: Vec<StyleCounts>,
+}
+
+struct Chair {
+    /// An index among the agents; one past the last for the stand-in, after a forfeit.
+    agent: usize,
+    rng: Rng,
+}
+
+impl Table {
+    /// Game `number` of a run, on the cards of `deal`, with an agent's index for each seat.
+    pub(crate) fn new(
+        rules: Rules,
+        seed: u64,
+        deal: u64,
+        number: u64,
+        agents: impl Iterator<Item = usize>,
+    ) -> Self {
+        let chair = |(seat, agent)| Chair { agent, rng: Rng::for_agent(seed, number, seat) };
+        Self {
+            number,
+            game: Game::new(rules, Rng::for_cards(seed, deal)),
+            chairs: rules.seats().zip(agents).map(chair).collect(),
+            turns: 0,
+            forfeits: Vec::new(),
+            record: None,
+            styles: Vec::new(),
+        }
+    }
+
+    pub(crate) fn keep_record(&mut self, names: &[String]) {
+        let players = self.chairs.iter().map(|chair| names[chair.agent].clone());
+        self.record = Some(Record::new(self.game.position(), players.collect()));
+    }
+
+    pub(crate) fn keep_styles(&mut self) {
+        self.styles = vec![StyleCounts::default(); self.chairs.len()];
+    }
+
+    /// Each seat's place as scored. The game must be over.
+    pub(crate) fn places(&self) -> Vec<usize> {
+        let played = self.game.position().places().expect("the game was played to its end");
+        if self.forfeits.is_empty() {
+            return played;
+        }
+        let forfeits: Vec<Seat> = self.forfeits.iter().map(|forfeit| forfeit.seat).collect();
+        Record::score(&played, &forfeits)
+    }
+
+    #[inline]
+    fn agent_to_move(&self) -> Option<usize> {
+        let position = self.game.position();
+        (!position.is_over()).then(|| self.chairs[position.turn().index()].agent)
+    }
+
+    #[inline]
+    fn decision(&mut self) -> Decision<'_> {
+        let position = self.game.position();
+        Decision { position, rng: &mut self.chairs[position.turn().index()].rng }
+    }
+
+    /// `nanos` is the time that the move took, unless the stand-in made it.
+    #[inline]
+    fn play(&mut self, mv: Move, agent: &dyn Agent, nanos: Option<u64>) -> Result<(), ArenaError> {
+        let position = self.game.position();
+        if let (Some(style), Some(nanos)) = (self.styles.get_mut(position.turn().index()), nanos) {
+            style.note(position, mv, nanos);
+        }
+        self.turns += 1;
+        let played = match &mut self.record {
+            Some(record) => record.play(&mut self.game, mv, |_| {}),
+            None => self.game.play(mv),
+        };
+        let game = self.number;
+        played.map_err(|cause| ArenaError::IllegalMove { agent: agent.name(), game, mv, cause })
+    }
+
+    /// Hands the seat to the stand-in if `error` is a bot's fault; any other ends the games.
+    #[cold]
+    fn forfeit(
+        &mut self,
+        error: AgentError,
+        agent: &dyn Agent,
+        stand_in: usize,
+    ) -> Result<(), ArenaError> {
+        let (game, seat) = (self.number, self.game.position().turn());
+        let fault = *error.downcast::<Fault>().map_err(|cause| ArenaError::Agent {
+            agent: agent.name(),
+            game,
+            cause,
+        })?;
+        let agent = std::mem::replace(&mut self.chairs[seat.index()].agent, stand_in);
+        self.forfeits.push(Forfeit { agent, game, seat, fault });
+        if let Some(record) = &mut self.record {
+            record.forfeits.push(seat);
+        }
+        Ok(())
+    }
+}
+
+/// Plays every game to its end.
+pub(crate) fn play_out(
+    tables: &mut [Table],
+    agents: &[Arc<dyn Agent>],
+    wanted: Wanted,
+) -> Result<(), ArenaError> {
+    let stand_in = agents.len();
+    let mut queues: Vec<Vec<&mut Table>> = (0..=stand_in).map(|_| Vec::new()).collect();
+    for table in tables {
+        enqueue(&mut queues, table);
+    }
+    let mut batch = Vec::new();
+    while let Some(index) = next_to_ask(&queues) {
+        if !wanted() {
+            return Err(ArenaError::Cancelled);
+        }
+        let agent = agents.get(index).map_or(&Greedy as &dyn Agent, |agent| &**agent);
+        std::mem::swap(&mut batch, &mut queues[index]);
+        let mut decisions: Vec<_> = batch.iter_mut().map(|table| table.decision()).collect();
+        let started = Instant::now();
+        let answers = agent.choose_batch(&mut decisions);
+        let nanos = started.elapsed().as_nanos() as u64 / batch.len() as u64;
+        if answers.len() != batch.len() {
+            let (decisions, answers) = (batch.len(), answers.len());
+            return Err(ArenaError::BatchLength { agent: agent.name(), decisions, answers });
+        }
+        for (table, answer) in batch.drain(..).zip(answers) {
+            match answer {
+                Ok(mv) => table.play(mv, agent, (index != stand_in).then_some(nanos))?,
+                Err(error) => table.forfeit(error, agent, stand_in)?,
+            }
+            enqueue(&mut queues, table);
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn enqueue<'a>(queues: &mut [Vec<&'a mut Table>], table: &'a mut Table) {
+    if let Some(agent) = table.agent_to_move() {
+        queues[agent].push(table);
+    }
+}
+
+/// The agent with the most games waiting. The first, which is the one being measured, is asked only
+/// when all games wait for it: that gives it the fewest and largest batches.
+fn next_to_ask(queues: &[Vec<&mut Table>]) -> Option<usize> {
+    let waiting = (0..queues.len()).filter(|&agent| !queues[agent].is_empty());
+    waiting.max_by_key(|&agent| (agent != 0, queues[agent].len()))
+}
