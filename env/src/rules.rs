@@ -27,7 +27,12 @@ pub enum RulesError {
     TooFewCards { players: usize, decks: usize, needed: usize },
 }
 
-fn in_range(option: &'static str, value: usize, min: usize, max: usize) -> Result<u8, RulesError> {
+pub(crate) fn in_range(
+    option: &'static str,
+    value: usize,
+    min: usize,
+    max: usize,
+) -> Result<u8, RulesError> {
     if (min..=max).contains(&value) {
         Ok(value as u8)
     } else {

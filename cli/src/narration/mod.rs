@@ -139,14 +139,19 @@ impl Narrator {
         }
     }
 
+    /// A person who gave no name goes into the record as "You".
+    fn is_you(&self, seat: Seat) -> bool {
+        self.you == Some(seat) || self.name(seat).eq_ignore_ascii_case("you")
+    }
+
     /// "your" or "Bob's".
     pub(crate) fn whose(&self, seat: Seat) -> String {
-        if self.you == Some(seat) { "your".into() } else { format!("{}'s", self.name(seat)) }
+        if self.is_you(seat) { "your".into() } else { format!("{}'s", self.name(seat)) }
     }
 
     /// The start of a sentence: "You draw" or "Bob draws".
     fn does(&self, seat: Seat, you_do: &str, one_does: &str) -> String {
-        if self.you == Some(seat) {
+        if self.is_you(seat) {
             format!("You {you_do}")
         } else {
             format!("{} {one_does}", self.name(seat))

@@ -1,0 +1,96 @@
+//! Reading what users name on the command line, and writing files whole.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use peace_env::{ReadError, Record, RecordReader, Replay};
+
+use crate::narration::words::printable;
+
+/// How messages name an input; `-` is standard input.
+pub(crate) fn input_name(path: &Path) -> String {
+    if path == "-" { "standard input".into() } else { printable(&path.to_string_lossy()) }
+}
+
+pub(crate) fn open(path: &Path) -> anyhow::Result<Box<dyn BufRead>> {
+    if path == "-" {
+        return Ok(Box::new(io::stdin().lock()));
+    }
+    let file = File::open(path).with_context(|| format!("cannot read {}", input_name(path)))?;
+    Ok(Box::new(BufReader::new(file)))
+}
+
+/// A whole input of at most `limit_mib` MiB, without its byte-order mark.
+pub(crate) fn read_text(path: &Path, limit_mib: usize) -> anyhow::Result<String> {
+    let (name, limit, mut bytes) = (input_name(path), limit_mib << 20, Vec::new());
+    let mut input = open(path)?.take(limit as u64 + 1);
+    input.read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
+    if bytes.len() > limit {
+        bail!("{name} is larger than the limit of {limit_mib} MiB");
+    }
+    let Ok(text) = str::from_utf8(&bytes) else {
+        bail!("{name} is not UTF-8 text; save it as UTF-8");
+    };
+    Ok(text.trim_start_matches('\u{feff}').into())
+}
+
+/// Checks the games of a record file in turn, and hands each to `visit` with its number from 1.
+///
+/// With `only` it visits just that game. A last line that is cut off gets a warning.
+pub(crate) fn for_each_game(
+    path: &Path,
+    only: Option<usize>,
+    mut visit: impl FnMut(usize, Record, Replay) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let (name, mut games) = (input_name(path), 0);
+    for entry in RecordReader::new(open(path)?) {
+        let (line, record) = match entry {
+            Err(cause @ ReadError::CutOff { .. }) if games > 0 => {
+                writeln!(io::stderr(), "warning: {name}: {cause}; the games before it are whole")?;
+                break;
+            }
+            entry => entry.with_context(|| name.clone())?,
+        };
+        games += 1;
+        if only.is_none_or(|only| only == games) {
+            let replay = record.replay().with_context(|| format!("{name}: line {line}"))?;
+            visit(games, record, replay)?;
+        }
+        if only == Some(games) {
+            return Ok(());
+        }
+    }
+    match only {
+        _ if games == 0 => bail!("{name} holds no game"),
+        Some(only) => bail!("{name} has no game {only}: it holds {games}"),
+        None => Ok(()),
+    }
+}
+
+/// Writes or replaces `path` in one step, so that it is never seen half-written.
+pub(crate) fn write_whole(path: &Path, contents: &str) -> anyhow::Result<()> {
+    let write = || {
+        // Through a link, and straight into what is no plain file, such as /dev/null.
+        let target = path.canonicalize().unwrap_or_else(|_| path.into());
+        if target.exists() && !target.is_file() {
+            return std::fs::write(target, contents);
+        }
+        let folder = target.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        let create = |path: &Path| File::create_new(path);
+        let mut file = tempfile::Builder::new().make_in(folder, create)?;
+        file.write_all(contents.as_bytes())?;
+        file.persist(target)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Where this user's games are kept.
+pub(crate) fn state_folder() -> Option<PathBuf> {
+    let variable =
+        |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let base = variable("XDG_STATE_HOME").or_else(|| variable("LOCALAPPDATA"));
+    Some(base.or_else(|| Some(std::env::home_dir()?.join(".local/state")))?.join("peace"))
+}

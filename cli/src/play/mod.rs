@@ -1,0 +1,148 @@
+//! `peace play`: people against bots in the terminal.
+
+mod command;
+mod help;
+mod keeper;
+mod saved;
+mod session;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Context;
+use peace_agents::AgentSpec;
+use peace_env::Rules;
+
+use crate::options::{RuleArgs, seed_or_random, usage};
+use keeper::Keeper;
+use saved::{Occupant, SavedGame};
+use session::Session;
+
+const DEFAULT_OPPONENT: &str = "greedy";
+const DEFAULT_PAUSE_MS: u64 = 700;
+
+/// Short, unlike specs, and with no digit to mistake for a card.
+const BOT_NAMES: [&str; 12] =
+    ["Fox", "Owl", "Bear", "Hare", "Wolf", "Lynx", "Crow", "Elk", "Otter", "Mole", "Swan", "Toad"];
+
+const EXAMPLES: &str = "\
+Examples:
+  peace play                                     you against three bots
+  peace play --against champion --players 3
+  peace play --against beginner --against strong --seat 2
+  peace play --name Ann --name Bob               two people and two bots
+  peace play --resume                            go on with the last unfinished game";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// The bots: beginner, casual, strong, champion or any agent. Repeat it for a mixed table
+    /// [default: casual]
+    #[arg(long, value_name = "SPEC", alias = "opponents")]
+    against: Vec<AgentSpec>,
+    /// A person's name. Repeat it for several people at one keyboard
+    #[arg(long = "name", value_name = "NAME")]
+    names: Vec<String>,
+    /// A person's seat; seat 0 moves first. Repeat it for several people [default: from 0 up]
+    #[arg(long = "seat", value_name = "N")]
+    seats: Vec<usize>,
+    /// Gives the same deal again [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Go on with a saved game [default: the last unfinished one]
+    #[arg(long, value_name = "FILE", conflicts_with_all =
+        ["names", "seats", "seed", "players", "decks", "reinforcement_decks", "blind_attacks"])]
+    resume: Option<Option<PathBuf>>,
+    /// Keep the game in this file, after every turn [default: in your state folder]
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Write the game's record to this file too
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Let --save and --record replace a file that holds something else
+    #[arg(long)]
+    force: bool,
+    /// Milliseconds to wait before each bot's turn [default: 700, or 0 through a pipe]
+    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u64).range(..=60_000))]
+    pause: Option<u64>,
+    #[command(flatten)]
+    rules: RuleArgs,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let resumed = match &args.resume {
+        Some(Some(path)) if path == "-" => {
+            return Err(usage("--resume needs a file, because the moves come from standard input"));
+        }
+        Some(path) => Some(path.clone().map_or_else(keeper::last_unfinished, Ok)?),
+        None => None,
+    };
+    let mut saved = match &resumed {
+        Some(path) => SavedGame::read(path)?,
+        None => {
+            let rules = args.rules.rules()?;
+            SavedGame::new(rules, seed_or_random(args.seed), seat_everybody(&args, rules)?)
+        }
+    };
+    if let Some(path) = &resumed {
+        reseat_bots(&mut saved, &args.against).with_context(|| path.display().to_string())?;
+    }
+    let at_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let pause = args.pause.unwrap_or(if at_terminal { DEFAULT_PAUSE_MS } else { 0 });
+    let session = Session::new(saved, Duration::from_millis(pause))?;
+    let keeper = Keeper::start(session.saved(), args.save.or(resumed), args.record, args.force)?;
+    session.play(&keeper)
+}
+
+fn seat_everybody(args: &Args, rules: Rules) -> anyhow::Result<Vec<Occupant>> {
+    let (players, people) = (rules.players(), args.names.len().max(args.seats.len()).max(1));
+    if people > players {
+        return Err(usage(format!(
+            "{people} people need more than {players} seats; see --players"
+        )));
+    } else if args.against.len() > players - people {
+        let (bots, free) = (args.against.len(), players - people);
+        return Err(usage(format!("--against names {bots}, but the free seats are {free}")));
+    }
+    for (index, seat) in args.seats.iter().enumerate() {
+        if *seat >= players {
+            return Err(usage(format!("--seat must be 0 to {}, not {seat}", players - 1)));
+        } else if args.seats[..index].contains(seat) {
+            return Err(usage(format!("--seat {seat} is given twice")));
+        }
+    }
+    let free = (0..players).filter(|seat| !args.seats.contains(seat));
+    let taken: Vec<_> = args.seats.iter().copied().chain(free).take(people).collect();
+    let default = [DEFAULT_OPPONENT.parse()?];
+    let specs = if args.against.is_empty() { &default[..] } else { &args.against };
+    let mut bots = 0;
+    let occupant = |seat| match taken.iter().position(|&other| other == seat) {
+        Some(person) => {
+            let unnamed = if people == 1 { "You".into() } else { format!("Player#{seat}") };
+            Occupant { name: args.names.get(person).cloned().unwrap_or(unnamed), bot: None }
+        }
+        None => {
+            let (name, spec) = (BOT_NAMES[bots % BOT_NAMES.len()], &specs[bots % specs.len()]);
+            bots += 1;
+            Occupant { name: name.into(), bot: Some(spec.clone()) }
+        }
+    };
+    Ok((0..players).map(occupant).collect())
+}
+
+/// A saved game may come from anybody, so it starts no program unless `--against` names it.
+fn reseat_bots(saved: &mut SavedGame, against: &[AgentSpec]) -> anyhow::Result<()> {
+    let mut replacements = against.iter().cycle();
+    for bot in saved.table.seats.iter_mut().filter_map(|seat| seat.bot.as_mut()) {
+        match (replacements.next(), bot.exec_command()) {
+            (Some(spec), _) => *bot = spec.clone(),
+            (None, Some(command)) => anyhow::bail!(
+                "this game's bot is the program {command:?}, and a file may not start one; name \
+                 the bots again with --against"
+            ),
+            (None, None) => {}
+        }
+    }
+    Ok(())
+}

@@ -1,1 +1,0 @@
-//! War, the game of pure luck that Peace comes from.
