@@ -1,0 +1,99 @@
+//! The exact solver for endgames: two players left and the main pile gone, under any house rule.
+//!
+//! ```
+//! use peace_agents::endgame::solve;
+//! use peace_env::Position;
+//!
+//! let position: Position = serde_json::from_str(
+//!     r#"{"rules": {"players": 2}, "turn": 0, "main": 0,
+//!         "casualties": "2223333444455556666777788889999TTTTJJJQQQQKKKAAAA",
+//!         "seats": [{"zone": "--?"}, {"zone": "J-?"}]}"#,
+//! )?;
+//! assert_eq!(solve(&position, 1000)?[0].1, 0.5);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod key;
+mod search;
+
+use peace_env::{Move, Position, Rules, Seat, Status};
+
+use search::{Search, WIN};
+
+/// Why [`solve`] has no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages document the variants")]
+pub enum Unsolved {
+    #[error("an endgame has two players left, one of them to move, and no main pile")]
+    NotAnEndgame,
+    #[error("the endgame takes more work than was allowed")]
+    TooLarge,
+}
+
+/// Every legal move with the mover's chance to win when both sides play perfectly, best first.
+///
+/// It gives up after `max_nodes` positions, which is the same point on every machine. Each takes
+/// at most about 150 bytes.
+pub fn solve(position: &Position, max_nodes: u64) -> Result<Vec<(Move, f64)>, Unsolved> {
+    let (duel, mut search) = (duel(position)?, Search::new(max_nodes));
+    let mut moves = Vec::new();
+    for mv in position.legal_moves().iter() {
+        let score = search.score_move(&duel, in_duel(mv), -WIN, WIN)?;
+        moves.push((mv, (score + WIN) / (2.0 * WIN)));
+    }
+    moves.sort_by(|a, b| b.1.total_cmp(&a.1));
+    Ok(moves)
+}
+
+/// The first of the legal moves in `preferred` than which no other is better. This takes less work
+/// than [`solve`], because a move only has to be shown to be no better.
+pub(crate) fn best_move(
+    position: &Position,
+    preferred: impl IntoIterator<Item = Move>,
+    max_nodes: u64,
+) -> Result<Move, Unsolved> {
+    /// Sums in another order differ by less than this.
+    const ROUNDING: f64 = 1e-12;
+    let (duel, mut search) = (duel(position)?, Search::new(max_nodes));
+    let (mut best, mut to_beat) = (None, -WIN);
+    for mv in preferred {
+        let score = search.score_move(&duel, in_duel(mv), to_beat, WIN)?;
+        if best.is_none() || score > to_beat {
+            (best, to_beat) = (Some(mv), score + ROUNDING);
+        }
+        if to_beat >= WIN {
+            break;
+        }
+    }
+    best.ok_or(Unsolved::NotAnEndgame)
+}
+
+pub(crate) fn is_endgame(position: &Position) -> bool {
+    let to_move = matches!(position.status(), Status::Move(_));
+    to_move && position.players_in() == 2 && position.main_pile() == 0
+}
+
+/// The same endgame at a table for two with seat 0 to move, which is cheaper to copy and to read.
+fn duel(position: &Position) -> Result<Position, Unsolved> {
+    let setup = is_endgame(position).then(|| position.to_setup()).flatten();
+    let mut setup = setup.ok_or(Unsolved::NotAnEndgame)?;
+    let rules = position.rules();
+    let left = rules.seats_from(position.turn()).filter(|&seat| position[seat].is_in());
+    setup.seats = left.map(|seat| setup.seats[seat.index()].clone()).collect();
+    setup.turn = Seat(0);
+    setup.rules = Rules::standard(2)
+        .and_then(|two| two.with_decks(rules.decks()))
+        .and_then(|two| two.with_reinforcement_decks(rules.reinforcement_decks()))
+        .map_err(|_| Unsolved::NotAnEndgame)?
+        .with_blind_attacks(rules.blind_attacks());
+    let duel = Position::try_from(&setup).map_err(|_| Unsolved::NotAnEndgame)?;
+    key::fits(&duel).then_some(duel).ok_or(Unsolved::TooLarge)
+}
+
+fn in_duel(mv: Move) -> Move {
+    match mv {
+        Move::Attack { from, slot, .. } => Move::Attack { from, seat: Seat(1), slot },
+        other => other,
+    }
+}

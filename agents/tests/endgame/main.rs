@@ -1,0 +1,152 @@
+//! The endgame solver against a separate implementation and against plain enumeration.
+
+use std::collections::HashMap;
+
+use peace_agents::Greedy;
+use peace_agents::endgame::{Unsolved, solve};
+use peace_env::{Agent, Game, Move, Position, Rng, Rules, Seat, Status};
+
+/// A position with the exact value of every move, from a separate implementation of the rules.
+#[derive(serde::Deserialize)]
+struct Reference {
+    position: Position,
+    win_probability: HashMap<Move, f64>,
+}
+
+fn references() -> Vec<Reference> {
+    let lines = include_str!("endgames.jsonl").lines();
+    lines.map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn cards_in_play(position: &Position) -> usize {
+    52 * position.rules().decks() - position.casualties().len()
+}
+
+/// The first endgame with at most `cards` cards in a game of half greedy, half random moves.
+fn endgame(rules: Rules, seed: u64, cards: usize) -> Option<Position> {
+    let (mut game, mut rng) = (Game::new(rules, Rng::for_cards(seed, 0)), Rng::new(seed));
+    loop {
+        let position = game.position();
+        if position.players_in() == 2
+            && position.main_pile() == 0
+            && cards_in_play(position) <= cards
+        {
+            return Some(position.clone());
+        }
+        let random = position.legal_moves().sample(&mut rng)?;
+        // Putting flips off leaves face-down cards in many endgames.
+        let mv = match Greedy.choose(position, &mut rng).unwrap() {
+            Move::Flip => random,
+            greedy => [greedy, random][rng.below(2)],
+        };
+        game.play(mv).unwrap();
+    }
+}
+
+/// Every move and every card, with no pruning and no two positions taken as alike.
+fn enumerate(position: &Position, seat: Seat, known: &mut HashMap<Position, f64>) -> f64 {
+    if let Some(&chance) = known.get(position) {
+        return chance;
+    }
+    let mut after = |step: &dyn Fn(&mut Position)| {
+        let mut next = position.clone();
+        step(&mut next);
+        enumerate(&next, seat, known)
+    };
+    let chance = match position.status() {
+        Status::Over(winner) => f64::from(winner == seat),
+        Status::Card(_) => {
+            let cards = position.possible_cards().unwrap().odds();
+            cards.map(|(card, odds)| odds * after(&|next| next.reveal(card, |_| {}).unwrap())).sum()
+        }
+        Status::Move(mover) => {
+            let moves = position.legal_moves().iter();
+            let chances = moves.map(|mv| after(&|next| next.begin(mv, |_| {}).unwrap()));
+            chances.reduce(if mover == seat { f64::max } else { f64::min }).unwrap()
+        }
+    };
+    known.insert(position.clone(), chance);
+    chance
+}
+
+#[test]
+fn every_move_has_the_value_that_a_separate_implementation_found() {
+    let references = references();
+    assert_eq!(references.len(), 80);
+    for (line, Reference { position, win_probability }) in (1..).zip(references) {
+        let moves = solve(&position, 1_000_000).unwrap();
+        assert_eq!(moves.len(), win_probability.len(), "line {line}");
+        assert!(moves.is_sorted_by(|a, b| a.1 >= b.1), "line {line}");
+        for (mv, chance) in moves {
+            assert!((chance - win_probability[&mv]).abs() < 1e-8, "line {line}, {mv}: {chance}");
+        }
+    }
+}
+
+/// Checks `each` endgames that are decided whatever the cards, and as many of the rarer open ones.
+fn check_against_enumeration(endgames: impl Iterator<Item = Position>, each: usize) {
+    let mut checked = [0, 0];
+    for position in endgames {
+        let (moves, mut known) = (solve(&position, u64::MAX).unwrap(), HashMap::new());
+        let open = usize::from(moves.iter().any(|&(_, chance)| 0.0 < chance && chance < 1.0));
+        if checked == [each, each] {
+            return;
+        } else if checked[open] == each {
+            continue;
+        }
+        checked[open] += 1;
+        for (mv, chance) in moves {
+            let mut next = position.clone();
+            next.begin(mv, |_| {}).unwrap();
+            let expected = enumerate(&next, position.turn(), &mut known);
+            let written = serde_json::to_string(&position).unwrap();
+            assert!((chance - expected).abs() < 1e-9, "{mv}: {chance}, not {expected}: {written}");
+        }
+    }
+    panic!("too few endgames: {checked:?}");
+}
+
+#[test]
+fn pruning_and_merging_change_no_value() {
+    let rules = |players| Rules::standard(players).unwrap();
+    for rules in [rules(2), rules(4), rules(6), rules(3).with_blind_attacks(true)] {
+        check_against_enumeration((0..20_000).filter_map(|seed| endgame(rules, seed, 9)), 30);
+    }
+}
+
+#[test]
+fn cards_that_change_sides_are_solved_exactly() {
+    let mut rng = Rng::new(1);
+    let endgames = (0..5000).map(|_| {
+        // Few ranks, so that ties and the ace rule come up often.
+        let mut pack: Vec<char> = "223355KKAA".chars().collect();
+        let mut draw = |cards| -> String {
+            (0..cards).map(|_| pack.swap_remove(rng.below(pack.len()))).collect()
+        };
+        let [full, up, next, down] = [2, 3, 1, 1].map(&mut draw);
+        let mut casualties = "23456789TJQKA".repeat(4);
+        for card in [&full, &up, &next, &down].into_iter().flat_map(|cards| cards.chars()) {
+            casualties.remove(casualties.find(card).unwrap());
+        }
+        serde_json::from_value(serde_json::json!({
+            "rules": {"players": 2, "reinforcement_decks": 3, "blind_attacks": rng.below(2) == 1},
+            "turn": rng.below(2), "passes": rng.below(3), "main": 0, "casualties": casualties,
+            "seats": [
+                {"zone": full + "?", "next_deck": next, "decks_left": 1 + rng.below(2)},
+                {"zone": up, "decks_left": rng.below(2)},
+            ],
+        }))
+        .unwrap()
+    });
+    check_against_enumeration(endgames, 20);
+}
+
+#[test]
+fn it_gives_up_at_the_cap_and_outside_endgames() {
+    let rules = Rules::standard(2).unwrap();
+    let opening = Game::new(rules, Rng::new(1));
+    assert_eq!(solve(opening.position(), 1000), Err(Unsolved::NotAnEndgame));
+    assert_eq!(solve(&endgame(rules, 1, 52).unwrap(), 1000), Err(Unsolved::TooLarge));
+    let longest = rules.with_decks(3).unwrap().with_reinforcement_decks(9).unwrap();
+    assert_eq!(solve(&endgame(longest, 1, 156).unwrap(), 100_000), Err(Unsolved::TooLarge));
+}
