@@ -5,11 +5,15 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use peace_env::{Agent, Rules};
+use peace_models::Model;
 
 use crate::lockstep::{GAMES_AT_ONCE, Table, play_out};
+use crate::luck::{LuckMeter, total_luck};
 use crate::pipeline::{TaskSize, Wanted, in_order};
 use crate::seating::Seating;
-use crate::{ArenaError, Cancel, DealResult, Evaluation, GameResult, StyleCounts, Tally};
+use crate::{
+    ArenaError, Cancel, CostlyMove, DealResult, Evaluation, GameResult, StyleCounts, Tally,
+};
 
 /// Agents, rules and a seed: an endless row of deals, each played from every seat.
 #[derive(Clone, Debug)]
@@ -19,6 +23,8 @@ pub struct Match {
     seating: Seating,
     seed: u64,
     keeps_records: bool,
+    luck_model: Option<Arc<Model>>,
+    costly_moves: Option<(Arc<Model>, usize)>,
     batch: Option<usize>,
     cancel: Cancel,
 }
@@ -53,7 +59,17 @@ impl Match {
 
     fn of(rules: Rules, agents: Vec<Arc<dyn Agent>>, seating: Seating) -> Self {
         let cancel = Cancel::default();
-        Self { rules, agents, seating, seed: 0, keeps_records: false, batch: None, cancel }
+        Self {
+            rules,
+            agents,
+            seating,
+            seed: 0,
+            keeps_records: false,
+            luck_model: None,
+            costly_moves: None,
+            batch: None,
+            cancel,
+        }
     }
 
     fn checked(self) -> Result<Self, ArenaError> {
@@ -74,6 +90,18 @@ impl Match {
     /// Keeps each game's record in its result.
     pub fn with_records(self, keeps_records: bool) -> Self {
         Self { keeps_records, ..self }
+    }
+
+    /// Measures the luck of every card by `model`, for [`Evaluation::luck_adjusted`].
+    ///
+    /// It takes several hundred evaluations a game, and changes no game.
+    pub fn with_luck(self, model: Arc<Model>) -> Self {
+        Self { luck_model: Some(model), ..self }
+    }
+
+    /// Has `model` judge every move, and a [`Tally`] keep each agent's `count` costliest.
+    pub fn with_costly_moves(self, model: Arc<Model>, count: usize) -> Self {
+        Self { costly_moves: Some((model, count)), ..self }
     }
 
     /// Has each thread play this many games at once, rounded up to whole deals. No result changes.
@@ -145,6 +173,10 @@ impl Match {
         in_order(deals, size, &self.cancel, |deals, wanted| self.play(deals, &names, wanted), take)
     }
 
+    pub(crate) fn costly_moves_kept(&self) -> usize {
+        self.costly_moves.as_ref().map_or(0, |&(_, count)| count)
+    }
+
     pub(crate) fn is_tournament(&self) -> bool {
         matches!(self.seating, Seating::Balanced)
     }
@@ -165,7 +197,7 @@ impl Match {
                 let agents = lineup.iter().copied().cycle().skip(seats - game);
                 let mut table = Table::new(self.rules, self.seed, *deal, number, agents);
                 table.keep_styles();
-                if self.keeps_records {
+                if self.keeps_records || self.looks_back() {
                     table.keep_record(names);
                 }
                 tables.push(table);
@@ -173,24 +205,60 @@ impl Match {
         }
         play_out(&mut tables, &self.agents, wanted)?;
         let deals = lineups.into_iter().zip(tables.chunks_mut(seats));
-        Ok(deals.map(|((number, lineup), tables)| self.result(number, lineup, tables)).collect())
+        deals
+            .map(|((number, lineup), tables)| self.result(number, lineup, tables, wanted))
+            .collect()
     }
 
-    fn result(&self, number: u64, lineup: Vec<usize>, tables: &mut [Table]) -> DealResult {
+    fn result(
+        &self,
+        number: u64,
+        lineup: Vec<usize>,
+        tables: &mut [Table],
+        wanted: Wanted,
+    ) -> Result<DealResult, ArenaError> {
         let styles = vec![StyleCounts::default(); lineup.len()];
         let mut deal = DealResult { number, lineup, games: Vec::new(), styles };
+        let mut meter = self.luck_model.as_deref().map(LuckMeter::new);
         for (game, table) in tables.iter_mut().enumerate() {
+            if !wanted() {
+                return Err(ArenaError::Cancelled);
+            }
             let styles = by_entrant(std::mem::take(&mut table.styles), game);
             deal.styles.iter_mut().zip(&styles).for_each(|(total, style)| total.merge(style));
+            let (mut luck, mut costly_moves) = (None, Vec::new());
+            if let Some(record) = table.record.as_ref().filter(|_| self.looks_back()) {
+                let replay = record.replay()?;
+                luck = meter.as_mut().map(|meter| {
+                    let cards = meter.measure(record, &replay);
+                    by_entrant(total_luck(cards.iter().flatten(), deal.lineup.len()), game)
+                });
+                if let Some((model, _)) = &self.costly_moves {
+                    let seats = by_entrant(self.rules.seats().collect(), game);
+                    let entrants = seats.into_iter().zip(&deal.lineup);
+                    costly_moves = entrants
+                        .filter(|(seat, _)| !record.forfeits.contains(seat))
+                        .filter_map(|(seat, &agent)| {
+                            CostlyMove::find(&replay, seat, (agent, table.number), model)
+                        })
+                        .collect();
+                }
+            }
             deal.games.push(GameResult {
                 places: by_entrant(table.places(), game),
                 turns: table.turns,
-                luck: None,
+                luck,
                 forfeits: std::mem::take(&mut table.forfeits),
+                costly_moves,
                 record: table.record.take().filter(|_| self.keeps_records),
             });
         }
-        deal
+        Ok(deal)
+    }
+
+    /// Whether finished games are gone through again, which takes their records.
+    fn looks_back(&self) -> bool {
+        self.luck_model.is_some() || self.costly_moves.is_some()
     }
 }
 

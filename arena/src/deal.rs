@@ -4,7 +4,7 @@ use peace_agents::bot::Fault;
 use peace_env::{Record, Seat};
 use serde::{Deserialize, Serialize};
 
-use crate::StyleCounts;
+use crate::{CostlyMove, StyleCounts};
 
 /// One deal, played from every seat. Apart from the times in `styles`, it is the same on any
 /// number of threads and in any batch.
@@ -36,6 +36,8 @@ pub struct GameResult {
     pub luck: Option<Vec<f64>>,
     /// The bots that broke the protocol.
     pub forfeits: Vec<Forfeit>,
+    /// Each seat's costliest move, if the match looks for them.
+    pub costly_moves: Vec<CostlyMove>,
     /// The whole game, if the match keeps records.
     pub record: Option<Record>,
 }

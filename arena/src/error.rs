@@ -1,8 +1,8 @@
 //! Why games could not be played or judged.
 
-use peace_env::{AgentError, IllegalMove, Move};
+use peace_env::{AgentError, IllegalMove, Move, RecordError};
 
-/// Why a match ended early, or could not be set up.
+/// Why a match or a review ended early, or could not be set up.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the messages document the variants")]
@@ -14,6 +14,8 @@ pub enum ArenaError {
     IllegalMove { agent: String, game: u64, mv: Move, cause: IllegalMove },
     #[error("{agent} gave {answers} answers to a batch of {decisions} decisions")]
     BatchLength { agent: String, decisions: usize, answers: usize },
+    #[error(transparent)]
+    Record(#[from] RecordError),
     #[error("{0}")]
     Invalid(String),
     #[error("the games were cancelled")]

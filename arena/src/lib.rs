@@ -21,10 +21,14 @@
 //! stopped and resumed, or shared out among machines.
 
 mod contest;
+mod costly;
 mod deal;
 mod error;
 mod lockstep;
+mod luck;
 mod pipeline;
+mod ratings;
+mod review;
 mod seating;
 mod simulation;
 mod sprt;
@@ -33,9 +37,13 @@ mod style;
 mod tally;
 
 pub use contest::Match;
+pub use costly::CostlyMove;
 pub use deal::{DealResult, Forfeit, GameResult};
 pub use error::ArenaError;
+pub use luck::CardLuck;
 pub use pipeline::Cancel;
+pub use ratings::Rating;
+pub use review::{Judgement, Review, Reviewer, SeatReview, TurnReview};
 pub use simulation::{Simulation, SimulationSummary, SimulationTally};
 pub use sprt::{Sprt, SprtStatus, Verdict};
 pub use style::{Style, StyleCounts};

@@ -15,7 +15,7 @@ pub(crate) const GAMES_AT_ONCE: usize = 128;
 
 /// A game in play, with all that is noted about it.
 pub(crate) struct Table {
-    number: u64,
+    pub(crate) number: u64,
     game: Game,
     chairs: Vec<Chair>,
     pub(crate) turns: u64,

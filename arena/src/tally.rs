@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::ratings::Rankings;
 use crate::stats::{Moments, Sample, add_each, shares};
-use crate::{DealResult, Forfeit, Match, Style, StyleCounts};
+use crate::{CostlyMove, DealResult, Forfeit, Match, Rating, Style, StyleCounts};
 
 /// The sums of some deals of one match. They are whole numbers, so the order in which deals are
 /// added and tallies merged changes nothing.
@@ -19,8 +20,9 @@ pub struct Tally {
     places: Moments,
     wins_by_seat: Vec<u64>,
     /// In a tournament: for each deal, for each game, the agents from first place to last.
-    pub(crate) rankings: Option<Vec<Vec<u16>>>,
+    rankings: Option<Vec<Vec<u16>>>,
     forfeits: Vec<Forfeit>,
+    costly_moves_kept: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +31,7 @@ struct AgentTally {
     games: u64,
     faults: u64,
     style: StyleCounts,
+    costly_moves: Vec<CostlyMove>,
 }
 
 /// How one agent did against a table. All intervals are 95% intervals, and count the games of a
@@ -83,6 +86,7 @@ impl Tally {
             wins_by_seat: vec![0; contest.rules().players()],
             rankings: contest.is_tournament().then(Vec::new),
             forfeits: Vec::new(),
+            costly_moves_kept: contest.costly_moves_kept(),
         }
     }
 
@@ -99,6 +103,10 @@ impl Tally {
         for forfeit in deal.games.iter().flat_map(|game| &game.forfeits) {
             self.agents[forfeit.agent].faults += 1;
             Forfeit::keep_examples(&mut self.forfeits, [forfeit]);
+        }
+        for costly in deal.games.iter().flat_map(|game| &game.costly_moves) {
+            let kept = &mut self.agents[costly.agent].costly_moves;
+            CostlyMove::keep_worst(kept, [costly], self.costly_moves_kept);
         }
         match &mut self.rankings {
             Some(rankings) => rankings.push(rankings_of(deal)),
@@ -129,6 +137,11 @@ impl Tally {
             agent.games += more.games;
             agent.faults += more.faults;
             agent.style.merge(&more.style);
+            CostlyMove::keep_worst(
+                &mut agent.costly_moves,
+                &more.costly_moves,
+                self.costly_moves_kept,
+            );
         }
         self.wins.merge(&other.wins);
         self.adjusted_wins.merge(&other.adjusted_wins);
@@ -174,6 +187,19 @@ impl Tally {
             luck_adjusted: self.win_sample(&self.adjusted_wins).map(adjusted),
             faults: self.faults().iter().sum(),
         })
+    }
+
+    /// Each agent's rating, with the agent at index `anchor` at 0. `None` unless this is a
+    /// tournament with such an agent and at least one deal.
+    pub fn ratings(&self, anchor: usize) -> Option<Vec<Rating>> {
+        let agents = self.agents.len();
+        let deals = self.rankings.as_ref().filter(|deals| anchor < agents && !deals.is_empty())?;
+        Some(Rankings { deals, seats: self.seats(), agents }.ratings(anchor))
+    }
+
+    /// Each agent's costliest moves, worst first, and at most one for each seat of a game.
+    pub fn costly_moves(&self) -> Vec<&[CostlyMove]> {
+        self.agents.iter().map(|agent| &agent.costly_moves[..]).collect()
     }
 
     /// How each agent played.

@@ -1,0 +1,243 @@
+//! Plackett-Luce ratings.
+//!
+//! Each agent has a strength `s`. A game's winner is drawn from its seats in proportion to
+//! `exp(s)`, the second place from those left, and so on.
+
+use std::f64::consts::LN_10;
+
+use peace_env::ndarray::{Array1, Array2, Axis};
+use serde::Serialize;
+
+use crate::stats::{GUESS_WEIGHT, t_95};
+
+/// As with Elo, 400 points are odds of 10 to 1.
+const POINTS: f64 = 400.0 / LN_10;
+/// A faint pull towards the anchor (a normal prior, 1,000 points wide) keeps the rating of an agent
+/// that always comes first or last finite.
+const PRIOR_PRECISION: f64 = (POINTS / 1000.0) * (POINTS / 1000.0);
+const MAX_STEPS: usize = 200;
+
+/// An agent's strength in a tournament.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Rating {
+    /// Points above the anchor. An agent 400 above another finishes ahead of it 10 times in 11.
+    pub rating: f64,
+    /// Its 95% interval, which counts the games of a deal as one sample.
+    pub ci95: [f64; 2],
+    /// How many seats the agent took, over all games.
+    pub games: u64,
+    /// How many games it won.
+    pub wins: u64,
+    /// Its mean place, unless it has not played.
+    pub mean_place: Option<f64>,
+}
+
+/// The places of some deals: for each deal, for each game, the agents from first to last.
+pub(crate) struct Rankings<'a> {
+    pub(crate) deals: &'a [Vec<u16>],
+    pub(crate) seats: usize,
+    pub(crate) agents: usize,
+}
+
+/// The derivatives of the log-likelihood.
+struct Slopes {
+    gradient: Array1<f64>,
+    /// The negative of the second derivatives.
+    information: Array2<f64>,
+    /// The sum of each deal's gradient times itself.
+    scatter: Array2<f64>,
+}
+
+impl Rankings<'_> {
+    pub(crate) fn ratings(&self, anchor: usize) -> Vec<Rating> {
+        let mut strengths = Array1::zeros(self.agents);
+        for _ in 0..MAX_STEPS {
+            let Slopes { gradient, information, .. } = self.slopes(&strengths);
+            let step =
+                covariance(&information, anchor).dot(&(gradient - PRIOR_PRECISION * &strengths));
+            let longest = step.fold(0.0_f64, |longest, part| longest.max(part.abs()));
+            // Newton's method overshoots from far away.
+            strengths += &(step / longest.max(1.0));
+            if longest < 1e-9 {
+                break;
+            }
+        }
+        let variances = self.variances(&strengths, anchor);
+        let reach = t_95(self.deals.len() as f64);
+        let rating = |(agent, [games, wins, places]): (usize, [u64; 3])| {
+            let rating = POINTS * strengths[agent];
+            let margin = POINTS * reach * variances[agent].max(0.0).sqrt();
+            let mean_place = (games > 0).then(|| places as f64 / games as f64);
+            Rating { rating, ci95: [rating - margin, rating + margin], games, wins, mean_place }
+        };
+        self.counts().into_iter().enumerate().map(rating).collect()
+    }
+
+    /// The sandwich estimate, which holds when a deal's games are related or the model fits badly.
+    /// The spread of the deals starts from a guess, as in the other intervals: the model's own.
+    fn variances(&self, strengths: &Array1<f64>, anchor: usize) -> Array1<f64> {
+        let Slopes { information, scatter, .. } = self.slopes(strengths);
+        let deals = self.deals.len() as f64;
+        let spread = (deals * scatter + GUESS_WEIGHT * &information) / (deals - 1.0 + GUESS_WEIGHT)
+            + PRIOR_PRECISION * Array2::<f64>::eye(self.agents);
+        let bread = covariance(&information, anchor);
+        (bread.dot(&spread) * &bread).sum_axis(Axis(1))
+    }
+
+    fn slopes(&self, strengths: &Array1<f64>) -> Slopes {
+        let square = Array2::zeros((self.agents, self.agents));
+        let gradient = Array1::zeros(self.agents);
+        let mut slopes = Slopes { gradient, information: square.clone(), scatter: square };
+        let weights = strengths.mapv(f64::exp);
+        let mut of_deal = vec![0.0; self.agents];
+        for deal in self.deals {
+            for ranking in deal.chunks(self.seats) {
+                add_game(ranking, &weights, &mut of_deal, &mut slopes.information);
+            }
+            // An agent with two seats yields all of its gradient at the first.
+            let seated = deal[..self.seats].iter().map(|&agent| usize::from(agent));
+            let parts: Vec<_> =
+                seated.map(|agent| (agent, std::mem::take(&mut of_deal[agent]))).collect();
+            for &(agent, part) in &parts {
+                slopes.gradient[agent] += part;
+                for &(other, other_part) in &parts {
+                    slopes.scatter[[agent, other]] += part * other_part;
+                }
+            }
+        }
+        slopes
+    }
+
+    /// For each agent: seats, wins and the sum of its places.
+    fn counts(&self) -> Vec<[u64; 3]> {
+        let mut counts = vec![[0; 3]; self.agents];
+        for ranking in self.deals.iter().flat_map(|deal| deal.chunks(self.seats)) {
+            for (place, &agent) in (1..).zip(ranking) {
+                let [games, wins, places] = &mut counts[usize::from(agent)];
+                (*games, *wins, *places) =
+                    (*games + 1, *wins + u64::from(place == 1), *places + place);
+            }
+        }
+        counts
+    }
+}
+
+fn add_game(
+    ranking: &[u16],
+    weights: &Array1<f64>,
+    gradient: &mut [f64],
+    information: &mut Array2<f64>,
+) {
+    // A seat takes part in the draws for every place up to its own. These sum, over those draws,
+    // 1 over the total weight in the draw, and its square.
+    let (mut inverse, mut inverse_squared) = (0.0, 0.0);
+    for (place, &agent) in ranking.iter().enumerate() {
+        let (agent, behind) = (usize::from(agent), &ranking[place + 1..]);
+        let weight = weights[agent];
+        let total = weight + behind.iter().map(|&other| weights[usize::from(other)]).sum::<f64>();
+        inverse += 1.0 / total;
+        inverse_squared += 1.0 / (total * total);
+        gradient[agent] += 1.0 - weight * inverse;
+        information[[agent, agent]] += weight * (inverse - weight * inverse_squared);
+        for other in behind.iter().map(|&other| usize::from(other)) {
+            let shared = weight * weights[other] * inverse_squared;
+            information[[agent, other]] -= shared;
+            information[[other, agent]] -= shared;
+        }
+    }
+}
+
+/// The inverse of the information with the prior's, and zeros for the anchor, which is fixed.
+fn covariance(information: &Array2<f64>, anchor: usize) -> Array2<f64> {
+    let size = information.nrows();
+    let mut matrix = information + PRIOR_PRECISION * Array2::<f64>::eye(size);
+    matrix.row_mut(anchor).fill(0.0);
+    matrix.column_mut(anchor).fill(0.0);
+    // Gauss-Jordan elimination in place. The matrix is positive definite, so it needs no pivoting.
+    for pivot in (0..size).filter(|&pivot| pivot != anchor) {
+        let divisor = std::mem::replace(&mut matrix[[pivot, pivot]], 1.0);
+        let pivot_row = &matrix.row(pivot) / divisor;
+        for mut row in matrix.rows_mut() {
+            let factor = std::mem::take(&mut row[pivot]);
+            row.scaled_add(-factor, &pivot_row);
+        }
+        matrix.row_mut(pivot).assign(&pivot_row);
+    }
+    matrix
+}
+
+#[cfg(test)]
+mod tests {
+    use peace_env::Rng;
+
+    use super::*;
+    use crate::seating::Seating;
+
+    const PLANTED: [f64; 6] = [-300.0, 0.0, 40.0, 100.0, 250.0, 500.0];
+
+    /// Deals of four games drawn from the model, of which only `distinct` differ.
+    fn drawn(deals: u64, distinct: usize, seed: u64) -> Vec<Vec<u16>> {
+        let rng = &mut Rng::new(seed);
+        let mut game = |lineup: &[usize]| {
+            let mut gumbel = || -(-((rng.seed() >> 11) as f64 / (1_u64 << 53) as f64).ln()).ln();
+            let mut scores: Vec<_> =
+                lineup.iter().map(|&agent| (PLANTED[agent] / POINTS + gumbel(), agent)).collect();
+            scores.sort_by(|a, b| b.0.total_cmp(&a.0));
+            scores.into_iter().map(|(_, agent)| agent as u16).collect::<Vec<_>>()
+        };
+        let deal = |deal| {
+            let lineup = Seating::Balanced.lineup(PLANTED.len(), 4, seed, deal);
+            (0..distinct).flat_map(|_| game(&lineup)).collect::<Vec<_>>().repeat(4 / distinct)
+        };
+        (0..deals).map(deal).collect()
+    }
+
+    fn ratings(deals: &[Vec<u16>]) -> Vec<Rating> {
+        Rankings { deals, seats: 4, agents: PLANTED.len() }.ratings(1)
+    }
+
+    #[test]
+    fn planted_strengths_are_recovered() {
+        for (rating, planted) in ratings(&drawn(6000, 4, 1)).iter().zip(PLANTED) {
+            assert!((rating.rating - planted).abs() < 12.0, "{rating:?} for {planted}");
+            assert_eq!(rating.games, 16_000);
+        }
+    }
+
+    #[test]
+    fn intervals_cover_the_planted_strengths_even_if_a_deals_games_are_all_alike() {
+        for distinct in [4, 1] {
+            let mut covered = 0;
+            for seed in 0..300 {
+                let ratings = ratings(&drawn(120, distinct, seed));
+                let covers = |agent: &usize| {
+                    (ratings[*agent].ci95[0]..ratings[*agent].ci95[1]).contains(&PLANTED[*agent])
+                };
+                covered += [0, 2, 3, 4, 5].into_iter().filter(covers).count();
+            }
+            let coverage = covered as f64 / 1500.0;
+            assert!(
+                (0.925..0.975).contains(&coverage),
+                "{coverage} with {distinct} distinct games"
+            );
+        }
+    }
+
+    #[test]
+    fn two_agents_get_the_elo_of_their_score() {
+        let deals = [vec![vec![1, 0, 1, 0]; 3000], vec![vec![0, 1, 0, 1]; 1000]].concat();
+        let ratings = Rankings { deals: &deals, seats: 2, agents: 2 }.ratings(0);
+        assert!((ratings[1].rating - 400.0 * 3.0_f64.log10()).abs() < 0.1);
+        assert_eq!((ratings[0].rating, ratings[0].ci95), (0.0, [0.0, 0.0]));
+    }
+
+    #[test]
+    fn an_agent_that_always_wins_or_never_played_gets_a_finite_rating_and_a_wide_interval() {
+        let deals = vec![vec![1, 0, 1, 0]; 50];
+        let ratings = Rankings { deals: &deals, seats: 2, agents: 3 }.ratings(0);
+        assert!((700.0..2000.0).contains(&ratings[1].rating), "{ratings:?}");
+        assert!(ratings[1].ci95[1] - ratings[1].ci95[0] > 500.0, "{ratings:?}");
+        assert!(ratings[2].ci95[1] > 1900.0 && ratings[2].mean_place.is_none(), "{ratings:?}");
+    }
+}
