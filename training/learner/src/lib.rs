@@ -1,1 +1,31 @@
-//! The trainer behind peace train.
+//! The trainer behind `peace train`. Its interface is the command line, not this library.
+
+#![doc(hidden)]
+// `println!` panics on a closed pipe.
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+
+mod args;
+mod batch;
+mod checkpoint;
+mod config;
+mod curves;
+mod evaluation;
+mod folder;
+mod learning;
+mod loss;
+mod metrics;
+mod network;
+mod optimiser;
+mod progress;
+mod replay;
+mod report;
+mod run;
+mod start;
+mod state;
+mod tensorboard;
+mod update;
+
+pub use args::{Args, UsageError};
+pub use batch::Batch;
+pub use network::Network;
+pub use start::train;

@@ -1,0 +1,94 @@
+//! A configuration as TOML: reading it, changing one key, and printing it with its comments.
+
+use std::fmt::{self, Write};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use toml::{Table, Value};
+
+use super::{Config, Key};
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+impl Config {
+    pub(crate) fn load(path: &Path) -> Result<Self> {
+        let read = || {
+            let mut bytes = Vec::new();
+            File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+            ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "a configuration has at most 1 MiB");
+            Self::parse(str::from_utf8(&bytes).context("it is not UTF-8 text")?)
+        };
+        read().with_context(|| path.display().to_string())
+    }
+
+    /// An error quotes its line, and so names the key.
+    pub(crate) fn parse(text: &str) -> Result<Self> {
+        #[derive(serde::Deserialize)]
+        struct Versioned {
+            #[expect(dead_code, reason = "reading it is the check")]
+            format: Option<super::Format>,
+        }
+        // The version comes first, as a newer file may have keys that this release lacks.
+        toml::from_str::<Versioned>(text).and_then(|_| toml::from_str(text)).map_err(with_advice)
+    }
+
+    /// Sets a key such as `search.sims`.
+    pub(crate) fn set(&mut self, path: &str, value: Value) -> Result<()> {
+        let mut root = Table::try_from(&*self)?;
+        let (table, key) = match path.split_once('.') {
+            None => (&mut root, path),
+            Some((section, key)) => {
+                let section = root.entry(section).or_insert(Table::new().into()).as_table_mut();
+                (section.with_context(|| format!("there is no key {path}"))?, key)
+            }
+        };
+        table.insert(key.into(), value);
+        *self = root.try_into().map_err(with_advice)?;
+        Ok(())
+    }
+}
+
+/// Adds a suggestion to serde's "unknown field `a`, expected one of `b`, `c`".
+fn with_advice(error: toml::de::Error) -> anyhow::Error {
+    let mut quoted = error.message().split('`').skip(1).step_by(2);
+    let typed = quoted.next().filter(|_| error.message().starts_with("unknown "));
+    let closest = typed.and_then(|typed| {
+        quoted.map(|known| (strsim::damerau_levenshtein(typed, known), known)).min()
+    });
+    let text = error.to_string();
+    match closest {
+        Some((..=2, known)) => anyhow!("{}\ndid you mean {known}?", text.trim_end()),
+        _ => anyhow!("{}", text.trim_end()),
+    }
+}
+
+impl fmt::Display for Config {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write_keys(f, Self::KEYS, &Table::try_from(self).map_err(|_| fmt::Error)?)
+    }
+}
+
+fn write_keys(out: &mut impl Write, keys: &[Key], values: &Table) -> fmt::Result {
+    for Key(key, comment, below) in keys {
+        if !below.is_empty() {
+            writeln!(out)?;
+        }
+        comment.iter().try_for_each(|line| writeln!(out, "#{line}"))?;
+        match values.get(*key) {
+            None => writeln!(out, "# {key} =")?,
+            Some(Value::Table(section)) => {
+                writeln!(out, "[{key}]")?;
+                write_keys(out, below, section)?;
+            }
+            Some(Value::Array(items)) if items.len() > 1 && items[0].is_table() => {
+                writeln!(out, "{key} = [")?;
+                items.iter().try_for_each(|item| writeln!(out, "  {item},"))?;
+                writeln!(out, "]")?;
+            }
+            Some(value) => writeln!(out, "{key} = {value}")?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,125 @@
+//! Matches during training: how strong the network is, and whether it is the best so far.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use anyhow::Result;
+use peace_agents::Policy;
+use peace_arena::{Evaluation, Match};
+use peace_env::Agent;
+use peace_models::Model;
+
+use crate::config::Config;
+use crate::metrics::Scalars;
+use crate::state::{Snapshot, State, Stream, stream};
+
+/// The agents that the configuration names.
+pub(crate) struct Agents {
+    pub(crate) league: Vec<Arc<dyn Agent>>,
+    pub(crate) baselines: Vec<Arc<dyn Agent>>,
+}
+
+fn player(model: &Arc<Model>) -> Arc<dyn Agent> {
+    Arc::new(Policy::new(model.clone()))
+}
+
+/// Early evaluations come sooner, as strength then changes fastest.
+pub(crate) fn is_due(state: &State) -> bool {
+    let (update, every) = (state.done.updates, state.config.evaluation.every.0);
+    update.is_multiple_of(every) || (4..every).contains(&update) && update.is_power_of_two()
+}
+
+impl Agents {
+    pub(crate) fn build(config: &Config) -> Result<Self> {
+        let league = config.league.agents.iter().map(|opponent| opponent.agent.build());
+        let baselines = config.evaluation.against.iter().map(|spec| spec.build());
+        Ok(Self {
+            league: league.collect::<Result<_, _>>()?,
+            baselines: baselines.collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// Adds the win rates of `model` to `scalars`, and says whether it takes over as the best.
+    pub(crate) fn judge(
+        &self,
+        state: &State,
+        model: &Arc<Model>,
+        scalars: &mut Scalars,
+    ) -> Result<bool> {
+        let (config, rules) = (&state.config, state.config.main_rules());
+        let seed = stream(config, Stream::Evaluations, &[state.done.updates]).seed();
+        let win_rate = |model, table: &[Arc<dyn Agent>]| -> Result<f64> {
+            // A small table cannot seat every agent of a mix at once.
+            let mut sum = 0.0;
+            for opponent in table {
+                let contest = Match::new(rules, player(model), opponent.clone()).with_seed(seed);
+                sum += contest.evaluate(config.evaluation.games.0)?.win_rate;
+            }
+            Ok(sum / table.len() as f64)
+        };
+        let mut measure = |name: &str, opponent| -> Result<f64> {
+            let rate = win_rate(model, &[opponent])?;
+            scalars.insert(format!("strength/{name}"), rate);
+            Ok(rate)
+        };
+        for baseline in &self.baselines {
+            measure(&baseline.name(), baseline.clone())?;
+        }
+        let halfway = |snapshot: &&Snapshot| snapshot.update.abs_diff(state.done.updates / 2);
+        if let Some(snapshot) = state.past.iter().min_by_key(halfway) {
+            measure("halfway_checkpoint", player(&snapshot.model))?;
+        }
+        let against_best = measure("best_checkpoint", player(&state.best.model))?;
+        if config.league.is_fixed() {
+            return Ok(win_rate(model, &self.league)? >= win_rate(&state.best.model, &self.league)?);
+        }
+        Ok(against_best >= 1.0 / rules.players() as f64)
+    }
+
+    /// The best model's results against each baseline, on deals that played no part in its choice.
+    pub(crate) fn results(
+        &self,
+        state: &State,
+        best: &Arc<Model>,
+        record: Option<File>,
+    ) -> Result<Vec<(String, Evaluation)>> {
+        let (config, mut results) = (&state.config, Vec::new());
+        let seed = stream(config, Stream::Results, &[state.done.updates]).seed();
+        let mut record = record.map(BufWriter::new);
+        for baseline in &self.baselines {
+            let contest =
+                Match::new(config.main_rules(), player(best), baseline.clone()).with_seed(seed);
+            results.push((baseline.name(), contest.evaluate(config.evaluation.games.0)?));
+            if let Some(out) = &mut record {
+                write_records(contest, config.evaluation.games.0, out)?;
+            }
+        }
+        Ok(results)
+    }
+}
+
+fn write_records(contest: Match, games: u64, out: &mut BufWriter<File>) -> Result<()> {
+    let deals = 0..contest.deals_for(games);
+    let failure = contest.with_records(true).run(deals, |deals| {
+        let mut records = deals.iter().flat_map(|deal| &deal.games).flat_map(|game| &game.record);
+        let written = records.try_for_each(|record| {
+            serde_json::to_writer(&mut *out, record)?;
+            writeln!(out)
+        });
+        written.map_or_else(ControlFlow::Break, ControlFlow::Continue)
+    })?;
+    Ok(failure.map_or_else(|| out.flush(), Err)?)
+}
+
+/// Adds `newest`. Beyond `kept`, the checkpoint whose neighbours lie closest together goes.
+pub(crate) fn remember(past: &mut Vec<Snapshot>, newest: Snapshot, kept: usize) {
+    past.push(newest);
+    while past.len() > kept {
+        let before = |index: usize| index.checked_sub(1).map_or(0, |before| past[before].update);
+        let gap = |&index: &usize| past[index + 1].update - before(index);
+        let crowded = (0..past.len() - 1).min_by_key(gap).unwrap_or(0);
+        past.remove(crowded);
+    }
+}

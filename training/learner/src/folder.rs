@@ -1,0 +1,148 @@
+//! The run's folder. Every file in it is replaced whole or not at all.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use crate::checkpoint::{self, Refusal};
+use crate::progress::note;
+use crate::state::State;
+
+pub(crate) const BEST: &str = "best.safetensors";
+pub(crate) const CURVES: &str = "curves.svg";
+pub(crate) const METRICS: &str = "metrics.jsonl";
+pub(crate) const EVENTS: &str = "tensorboard/events.out.tfevents.peace";
+const LATEST: &str = "latest.safetensors";
+const CONFIG: &str = "config.toml";
+const LOCK: &str = ".lock";
+/// Only the holder of the lock writes, so one name serves, and a kill leaves one file at most.
+const PARTIAL: &str = ".partial";
+
+/// Numbered files: their folder and extension.
+type Series = (&'static str, &'static str);
+const STATES: Series = ("resume", "checkpoint");
+const MODELS: Series = ("checkpoints", "safetensors");
+/// The older one stands in if the newer one is damaged.
+const KEPT_STATES: usize = 2;
+
+pub(crate) struct Folder {
+    root: PathBuf,
+    /// The system releases it when the process ends, however it ends.
+    _lock: Option<File>,
+}
+
+impl Folder {
+    /// For reading only.
+    pub(crate) fn at(root: &Path) -> Self {
+        Self { root: root.into(), _lock: None }
+    }
+
+    /// Makes the folder if need be, and keeps other trainers out of it.
+    pub(crate) fn lock(root: &Path) -> Result<Self> {
+        let open = fs::create_dir_all(root).and_then(|()| File::create(root.join(LOCK)));
+        let lock = open.with_context(|| format!("cannot write to {}", root.display()))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { root: root.into(), _lock: Some(lock) }),
+            Err(TryLockError::WouldBlock) => bail!("another trainer is using {}", root.display()),
+            Err(TryLockError::Error(cause)) => bail!("cannot lock {}: {cause}", root.display()),
+        }
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The files that a run would overwrite.
+    pub(crate) fn run_files(&self) -> Result<Vec<PathBuf>> {
+        let numbered =
+            self.list(STATES)?.into_iter().chain(self.list(MODELS)?).map(|(_, path)| path);
+        let named =
+            [BEST, LATEST, CONFIG, METRICS, EVENTS, CURVES].map(|name| self.root.join(name));
+        Ok(numbered.chain(named.into_iter().filter(|path| path.exists())).collect())
+    }
+
+    pub(crate) fn remove_run(&self) -> Result<()> {
+        self.run_files()?.iter().try_for_each(|path| remove(path))
+    }
+
+    pub(crate) fn write(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
+        let (path, partial) = (self.root.join(name), self.root.join(PARTIAL));
+        let write = || {
+            let parent = path.parent().unwrap_or(&self.root);
+            fs::create_dir_all(parent)?;
+            let mut file = File::create(&partial)?;
+            file.write_all(bytes)?;
+            file.sync_all()?;
+            fs::rename(&partial, &path)?;
+            File::open(parent)?.sync_all()
+        };
+        let written = write().inspect_err(|_| drop(fs::remove_file(&partial)));
+        written.with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Saves a checkpoint, and then the files that follow from it.
+    pub(crate) fn save(&self, state: &State) -> Result<()> {
+        // This refuses weights that are not finite, before anything is written.
+        let latest = state.model()?;
+        self.write(file_name(STATES, state.done.updates), &checkpoint::encode(state)?)?;
+        let states =
+            self.list(STATES)?.into_iter().filter(|&(update, _)| update <= state.done.updates);
+        states.rev().skip(KEPT_STATES).try_for_each(|(_, path)| remove(&path))?;
+
+        self.write(CONFIG, state.config.to_string().as_bytes())?;
+        self.write(LATEST, latest.as_bytes())?;
+        self.write(BEST, state.best.model.as_bytes())?;
+        for snapshot in &state.past {
+            let name = file_name(MODELS, snapshot.update);
+            if fs::read(self.root.join(&name)).ok().as_deref() != Some(snapshot.model.as_bytes()) {
+                self.write(name, snapshot.model.as_bytes())?;
+            }
+        }
+        let is_pruned = |update| state.past.iter().all(|snapshot| snapshot.update != update);
+        let pruned = self.list(MODELS)?.into_iter().filter(|&(update, _)| is_pruned(update));
+        pruned.into_iter().try_for_each(|(_, path)| remove(&path))
+    }
+
+    /// The last whole checkpoint.
+    pub(crate) fn load(&self) -> Result<State> {
+        for (_, path) in self.list(STATES)?.into_iter().rev() {
+            let bytes =
+                fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+            match checkpoint::decode(&bytes) {
+                Ok(state) => return Ok(state),
+                Err(Refusal::OtherVersion(cause)) => bail!("{}: {cause}", path.display()),
+                Err(Refusal::Damaged(cause)) => {
+                    note(format_args!("warning: passing over {}: {cause}", path.display()))
+                }
+            }
+        }
+        bail!("{} holds no whole checkpoint to resume from", self.root.display())
+    }
+
+    /// By update, oldest first. Files with other names are not ours, and are left alone.
+    fn list(&self, series: Series) -> Result<Vec<(u64, PathBuf)>> {
+        let folder = self.root.join(series.0);
+        let entries = match fs::read_dir(&folder) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.with_context(|| format!("cannot read {}", folder.display()))?,
+        };
+        let numbered = |path: PathBuf| {
+            let update = path.file_stem()?.to_str()?.strip_prefix("update-")?.parse().ok()?;
+            path.ends_with(file_name(series, update)).then_some((update, path))
+        };
+        let mut files: Vec<_> =
+            entries.flatten().filter_map(|entry| numbered(entry.path())).collect();
+        files.sort();
+        Ok(files)
+    }
+}
+
+fn file_name((folder, extension): Series, update: u64) -> String {
+    format!("{folder}/update-{update:08}.{extension}")
+}
+
+fn remove(path: &Path) -> Result<()> {
+    fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))
+}

@@ -1,0 +1,115 @@
+//! The two learners' losses, and their gradient.
+
+use std::ops::AddAssign;
+
+use peace_selfplay::{PolicyTarget, Sample};
+use tch::{Device, Kind, TchError, Tensor};
+
+use crate::batch::{Batch, matrix, pad};
+use crate::config::Config;
+use crate::network::Network;
+
+/// Sums over samples.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Losses {
+    pub(crate) positions: f64,
+    /// The KL divergence of the chances to win from their target.
+    pub(crate) value: f64,
+    /// The positions with a policy target, which the rest are sums over.
+    pub(crate) moves: f64,
+    pub(crate) policy: f64,
+    pub(crate) entropy: f64,
+    /// From the search's policy, or in PPO from the one that played.
+    pub(crate) kl: f64,
+}
+
+impl AddAssign for Losses {
+    fn add_assign(&mut self, other: Self) {
+        self.positions += other.positions;
+        self.value += other.value;
+        self.moves += other.moves;
+        self.policy += other.policy;
+        self.entropy += other.entropy;
+        self.kl += other.kl;
+    }
+}
+
+fn sum(tensor: Tensor) -> Result<Tensor, TchError> {
+    tensor.f_sum(Kind::Float)
+}
+
+fn number(tensor: &Tensor) -> Result<f64, TchError> {
+    tensor.f_double_value(&[])
+}
+
+/// The summed cross-entropy, and the KL divergence that is part of it.
+fn cross_entropy(targets: &[Vec<f32>], logs: &Tensor) -> Result<(Tensor, f64), TchError> {
+    let targets = pad(targets, 0.0, logs.device())?;
+    let loss = sum(targets.f_mul(logs)?)?.f_neg()?;
+    let divergence = number(&loss)? + number(&sum(targets.f_xlogy(&targets)?)?)?;
+    Ok((loss, divergence))
+}
+
+/// PPO's clipped objective as a summed loss, and an estimate of the KL divergence.
+///
+/// Each of `played` is a choice, its old logarithm of probability, and its advantage.
+fn clipped_surrogate(
+    played: &[[f32; 3]],
+    logs: &Tensor,
+    clip: f64,
+) -> Result<(Tensor, f64), TchError> {
+    let played = matrix(played.as_flattened(), 3, logs.device())?;
+    let column = |index| played.f_narrow(1, index, 1);
+    let (choices, advantages) = (column(0)?.f_to_kind(Kind::Int64)?, column(2)?);
+    // The clamp keeps the exponential finite; the clip has taken effect long before it.
+    let log_ratios = logs.f_gather(1, &choices, false)?.f_sub(&column(1)?)?.f_clamp(-20.0, 20.0)?;
+    let ratios = log_ratios.f_exp()?;
+    let clipped = ratios.f_clamp(1.0 - clip, 1.0 + clip)?.f_mul(&advantages)?;
+    let loss = sum(ratios.f_mul(&advantages)?.f_minimum(&clipped)?)?.f_neg()?;
+    Ok((loss, number(&sum(ratios.f_sub_scalar(1.0)?.f_sub(&log_ratios)?)?)?))
+}
+
+/// The gradient of the loss summed over `samples`, whose policy targets are all of one kind.
+pub(crate) fn gradient(
+    weights: &[f32],
+    samples: &[Sample],
+    config: &Config,
+) -> Result<(Vec<f32>, Losses), TchError> {
+    let device = config.device.0;
+    let network = Network::new(config.network.shape(), weights, device)?;
+    let positions = samples.iter().map(|sample| (&sample.position, sample.policy.is_some()));
+    let batch = Batch::new(positions, config.network.view, device)?;
+    let prediction = network.forward(&batch)?;
+
+    let targets: Vec<_> = samples.iter().map(|sample| sample.win_chances.clone()).collect();
+    let (value_loss, value) = cross_entropy(&targets, &prediction.win_chances)?;
+    // Padding has a logarithm of 0, so it adds nothing.
+    let entropy = sum(prediction.policy.f_exp()?.f_mul(&prediction.policy)?)?.f_neg()?;
+    let (mut searched, mut played) = (Vec::new(), Vec::new());
+    for target in samples.iter().filter_map(|sample| sample.policy.as_ref()) {
+        match *target {
+            PolicyTarget::Searched(ref policy) => searched.push(policy.clone()),
+            PolicyTarget::Played { choice, log_probability, advantage } => {
+                played.push([choice as f32, log_probability, advantage]);
+            }
+        }
+    }
+    let (policy_loss, kl) = if played.is_empty() {
+        cross_entropy(&searched, &prediction.policy)?
+    } else {
+        let (surrogate, kl) = clipped_surrogate(&played, &prediction.policy, config.ppo.clip.0)?;
+        (surrogate.f_sub(&entropy.f_mul_scalar(config.ppo.entropy.0)?)?, kl)
+    };
+
+    let loss = value_loss.f_mul_scalar(config.optimiser.value_weight.0)?.f_add(&policy_loss)?;
+    let gradient = Tensor::f_run_backward(&[loss], &[&network.flat], false, false)?.remove(0);
+    let losses = Losses {
+        positions: samples.len() as f64,
+        value,
+        moves: (searched.len() + played.len()) as f64,
+        policy: number(&policy_loss)?,
+        entropy: number(&entropy)?,
+        kl,
+    };
+    Ok((Vec::try_from(gradient.f_to(Device::Cpu)?)?, losses))
+}

@@ -1,0 +1,50 @@
+//! What the trainer shows on standard error while it runs.
+
+use std::fmt;
+use std::io::{self, Write};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::metrics::Scalars;
+use crate::state::State;
+
+const TICKS: u64 = 1000;
+
+/// A closed standard error is no reason to stop training.
+pub(crate) fn note(message: fmt::Arguments) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+pub(crate) fn clock(seconds: f64) -> String {
+    format!("{}:{:02}", seconds as u64 / 60, seconds as u64 % 60)
+}
+
+/// A bar on a terminal, and everywhere a line for each evaluation.
+pub(crate) struct Progress(ProgressBar);
+
+impl Progress {
+    pub(crate) fn new() -> Self {
+        let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {msg}");
+        Self(ProgressBar::new(TICKS).with_style(style.expect("the template is valid")))
+    }
+
+    pub(crate) fn show(&self, state: &State, scalars: &Scalars) {
+        let status = format!("{:>6} {:>9} games", clock(state.done.seconds), state.done.games);
+        let strength = |(tag, rate): (&String, &f64)| {
+            let name = tag.strip_prefix("strength/")?.replace("_checkpoint", " checkpoint");
+            Some(format!("{name} {:.1}%", 100.0 * rate))
+        };
+        let rates: Vec<_> = scalars.iter().filter_map(strength).collect();
+        if !rates.is_empty() {
+            self.0.suspend(|| note(format_args!("{status}  wins against {}", rates.join(", "))));
+        }
+        self.0.set_message(status);
+        self.0.set_position((state.spent() * TICKS as f64) as u64);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

@@ -1,0 +1,170 @@
+//! From the command line to a running trainer: a new run or a resumed one, signals and threads.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result, bail, ensure};
+use peace_models::Model;
+
+use crate::config::values::{Count, Width};
+use crate::config::{Budget, Config};
+use crate::evaluation::Agents;
+use crate::folder::Folder;
+use crate::progress::note;
+use crate::report::{Report, resume_command};
+use crate::state::State;
+use crate::{Args, UsageError, learning, run};
+
+static STOP: AtomicBool = AtomicBool::new(false);
+
+/// Does all that `peace train` does.
+pub fn train(args: &Args) -> Result<()> {
+    let Some(out) = args.out.as_deref().filter(|_| !args.print_config) else {
+        return print(&match args.out.as_deref().filter(|_| args.resume) {
+            Some(out) => resumed_state(args, &Folder::at(out))?.config.to_string(),
+            None => args.configure(Config::default()).context(UsageError)?.to_string(),
+        });
+    };
+    ctrlc::set_handler(|| {
+        if STOP.swap(true, Ordering::Relaxed) {
+            std::process::exit(1);
+        }
+        note(format_args!(
+            "\nSaving. A second Ctrl-C stops at once, and leaves the last checkpoint."
+        ));
+    })?;
+
+    // Whatever can be refused is refused before the folder is changed.
+    let (mut state, folder) = if args.resume {
+        ensure!(out.is_dir(), "there is no run to resume in {}", out.display());
+        let folder = Folder::lock(out)?;
+        (resumed_state(args, &folder)?, Some(folder))
+    } else {
+        (new_state(args)?, None)
+    };
+    check(&state.config).context(UsageError)?;
+    learning::prepare_torch(state.config.device)?;
+    let agents = Agents::build(&state.config)?;
+    if let Some(path) = args.record.as_deref().filter(|path| path.exists()) {
+        bail!("{} already exists", path.display());
+    }
+    let folder = folder.map_or_else(|| empty_folder(Folder::lock(out)?, args.force), Ok)?;
+    let threads = state.config.threads.map_or(0, Count::get);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+
+    announce(&state);
+    // On the pool, so that no step has to wake a sleeping thread to hand its work over.
+    let best =
+        rayon::scope(|_| run::run(&mut state, &agents, &folder, &STOP)).inspect_err(|_| {
+            note(format_args!(
+                "Stopped. To go on from the last checkpoint: {}",
+                resume_command(out)
+            ));
+        })?;
+    let mut report = Report { state: &state, out, best: &best, results: Vec::new() };
+    if STOP.load(Ordering::Relaxed) {
+        note(format_args!("Saved. To go on: {}", resume_command(out)));
+    } else {
+        let create =
+            |path| File::create_new(path).with_context(|| format!("cannot write {path:?}"));
+        report.results =
+            agents.results(&state, &best, args.record.as_ref().map(create).transpose()?)?;
+    }
+    print(&if args.json { format!("{:#}\n", report.json()) } else { report.text()? })
+}
+
+fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+fn announce(state: &State) {
+    let (config, threads) = (&state.config, rayon::current_num_threads());
+    if state.spent() >= 1.0 {
+        return note(format_args!(
+            "The budget is spent. Give --minutes, --games or --updates for more."
+        ));
+    }
+    let (rules, seed) = (config.main_rules(), config.seed.unwrap_or(0));
+    note(format_args!(
+        "Training from update {} with seed {seed} on {threads} thread{}.\n\
+         Win rates are without search, over {} games of {rules}; an even share is {:.1}%.",
+        state.done.updates,
+        if threads == 1 { "" } else { "s" },
+        config.evaluation.games.0,
+        100.0 / rules.players() as f64,
+    ));
+}
+
+fn empty_folder(folder: Folder, force: bool) -> Result<Folder> {
+    ensure!(
+        force || folder.run_files()?.is_empty(),
+        "{} already holds a run. Use --resume to go on with it, or --force to replace it",
+        folder.root().display()
+    );
+    folder.remove_run()?;
+    Ok(folder)
+}
+
+fn new_state(args: &Args) -> Result<State> {
+    let mut config = args.configure(Config::default()).context(UsageError)?;
+    config.seed.get_or_insert_with(|| rand::random::<u32>().into());
+    let init = match config.init.as_deref() {
+        None => None,
+        Some("shipped") => Some(Model::shipped()),
+        Some(path) => Some(Arc::new(Model::load(path)?)),
+    };
+    if let Some(model) = &init {
+        config.network.width = Width(model.shape().width());
+        config.network.blocks = Count(model.shape().blocks() as u64);
+    }
+    Ok(State::new(config, init))
+}
+
+fn resumed_state(args: &Args, folder: &Folder) -> Result<State> {
+    let mut state = folder.load()?;
+    let old = state.config.clone();
+    let new = args.configure(Config { budget: Budget::default(), ..old.clone() });
+    let mut new = new.context(UsageError)?;
+    (new.seed, new.init) = (new.seed.or(old.seed), old.init.clone());
+    if old.init.is_some() {
+        (new.network.width, new.network.blocks) = (old.network.width, old.network.blocks);
+    }
+    let fixed = [
+        ("algo", new.algo == old.algo),
+        ("seed", new.seed == old.seed),
+        ("[network]", new.network == old.network),
+    ];
+    if let Some((key, _)) = fixed.iter().find(|(_, is_same)| !is_same) {
+        let cause =
+            anyhow::anyhow!("{key} cannot change within a run; start a new one with --init");
+        return Err(cause.context(UsageError));
+    }
+    state.config = new;
+    if state.config.budget == Budget::default() {
+        state.config.budget = old.budget;
+    } else {
+        state.start_budget();
+    }
+    Ok(state)
+}
+
+/// What no single key can check.
+fn check(config: &Config) -> Result<()> {
+    ensure!(
+        !config.league.is_fixed() || !config.league.agents.is_empty(),
+        "[league] has nobody to fill the seats: current and past are 0, and there are no agents"
+    );
+    if config.deterministic {
+        ensure!(config.device.0 == tch::Device::Cpu, "a deterministic run needs device = \"cpu\"");
+        let mut specs = config.league.agents.iter().map(|opponent| opponent.agent.to_string());
+        if let Some(spec) = specs.find(|spec| spec.contains(":ms=") || spec.contains(",ms=")) {
+            bail!("{spec} depends on the clock, so it cannot play in a deterministic run");
+        }
+    }
+    Ok(())
+}

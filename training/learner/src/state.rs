@@ -1,0 +1,200 @@
+//! Everything that a run needs in order to go on.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use peace_env::Rng;
+use peace_models::Model;
+use peace_selfplay::Calibration;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::config::values::Real;
+use crate::config::{Budget, Config};
+use crate::optimiser::Optimiser;
+use crate::replay::Replay;
+
+const DEFAULT_MINUTES: f64 = 10.0;
+
+/// Every random stream is derived from the seed and a counter, so that none needs to be saved.
+#[derive(Clone, Copy)]
+pub(crate) enum Stream {
+    Weights,
+    Games,
+    Batches,
+    Evaluations,
+    Results,
+}
+
+/// An amount of training.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Amount {
+    pub(crate) updates: u64,
+    pub(crate) games: u64,
+    pub(crate) seconds: f64,
+}
+
+/// Where the time went, in seconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Times {
+    pub(crate) playing: f64,
+    pub(crate) learning: f64,
+    pub(crate) evaluating: f64,
+    pub(crate) saving: f64,
+}
+
+/// A model as it was after an update.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Snapshot {
+    pub(crate) update: u64,
+    #[serde(with = "model_as_bytes")]
+    pub(crate) model: Arc<Model>,
+}
+
+/// A checkpoint stores these fields in this order, so a change needs a new checkpoint format.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct State {
+    #[serde(with = "config_as_text")]
+    pub(crate) config: Config,
+    /// The hash and the training of the model that the run started from, as JSON.
+    origin: String,
+    pub(crate) done: Amount,
+    /// `done` when the budget was given.
+    budget_start: Amount,
+    pub(crate) times: Times,
+    pub(crate) optimiser: Optimiser,
+    pub(crate) replay: Replay,
+    pub(crate) past: Vec<Snapshot>,
+    pub(crate) best: Snapshot,
+    pub(crate) calibration: Calibration,
+}
+
+pub(crate) fn stream(config: &Config, stream: Stream, path: &[u64]) -> Rng {
+    Rng::stream(Rng::stream(config.seed.unwrap_or(0), &[stream as u64]).seed(), path)
+}
+
+impl State {
+    pub(crate) fn new(config: Config, init: Option<Arc<Model>>) -> Self {
+        let origin = init
+            .as_ref()
+            .map(|model| json!({"sha256": model.hash(), "training": model.training()}));
+        let model = init.unwrap_or_else(|| {
+            let mut rng = stream(&config, Stream::Weights, &[]);
+            Arc::new(Model::random(config.network.shape(), config.network.view, &mut rng))
+        });
+        let mut state = Self {
+            origin: json!(origin.map(shallow)).to_string(),
+            done: Amount::default(),
+            budget_start: Amount::default(),
+            times: Times::default(),
+            optimiser: Optimiser::new(model.weights()),
+            replay: Replay::default(),
+            past: Vec::new(),
+            best: Snapshot { update: 0, model },
+            calibration: Calibration::default(),
+            config,
+        };
+        state.start_budget();
+        state
+    }
+
+    /// Counts the configuration's budget from now.
+    pub(crate) fn start_budget(&mut self) {
+        if self.config.budget == Budget::default() {
+            self.config.budget.minutes = Some(Real(DEFAULT_MINUTES));
+        }
+        self.budget_start = self.done;
+    }
+
+    /// The share of the budget that is spent; 1 or more ends the run.
+    pub(crate) fn spent(&self) -> f64 {
+        let (Budget { minutes, games, updates }, done, start) =
+            (&self.config.budget, self.done, self.budget_start);
+        let shares = [
+            minutes.map(|minutes| (done.seconds - start.seconds) / (60.0 * minutes.0)),
+            games.map(|games| (done.games - start.games) as f64 / games.0 as f64),
+            updates.map(|updates| (done.updates - start.updates) as f64 / updates.0 as f64),
+        ];
+        shares.into_iter().flatten().fold(0.0, f64::max)
+    }
+
+    /// The number of games in the next update.
+    pub(crate) fn next_games(&self) -> u64 {
+        let played = self.done.games - self.budget_start.games;
+        let left =
+            self.config.budget.games.map_or(u64::MAX, |games| games.0.saturating_sub(played));
+        left.min(self.config.games_per_update.0)
+    }
+
+    /// The model of the averaged weights, which is the one that is evaluated and saved.
+    pub(crate) fn model(&self) -> Result<Model> {
+        self.model_of(&self.optimiser.averaged)
+    }
+
+    pub(crate) fn model_of(&self, weights: &[f32]) -> Result<Model> {
+        // These settings do not shape the weights, and `origin` stands for the path of `init`.
+        let mut config = serde_json::to_value(&self.config)?;
+        if let Some(keys) = config.as_object_mut() {
+            keys.retain(|key, _| !["budget", "threads", "init"].contains(&key.as_str()));
+        }
+        let training = json!({
+            "release": env!("CARGO_PKG_VERSION"),
+            "updates": self.done.updates,
+            "games": self.done.games,
+            "steps": self.optimiser.steps,
+            "seconds": (!self.config.deterministic).then_some(self.done.seconds.round()),
+            "config": config,
+            "started_from": serde_json::from_str::<serde_json::Value>(&self.origin)?,
+        });
+        let network = &self.config.network;
+        Model::from_weights(network.shape(), network.view, weights.into(), training)
+            .context("the weights make no model")
+    }
+}
+
+/// Keeps one generation of history, so that a long chain of fine-tuning cannot outgrow the header.
+fn shallow(mut origin: serde_json::Value) -> serde_json::Value {
+    if let Some(older) = origin.pointer_mut("/training/started_from/training") {
+        older.take();
+    }
+    origin
+}
+
+mod model_as_bytes {
+    use serde::de::Error;
+
+    use super::*;
+
+    pub(super) fn serialize<S: serde::Serializer>(
+        model: &Arc<Model>,
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        to.serialize_bytes(model.as_bytes())
+    }
+
+    pub(super) fn deserialize<'de, D: serde::Deserializer<'de>>(
+        from: D,
+    ) -> Result<Arc<Model>, D::Error> {
+        Model::from_bytes(Deserialize::deserialize(from)?).map(Arc::new).map_err(D::Error::custom)
+    }
+}
+
+/// As text, so that a later release can add settings without a new checkpoint format.
+mod config_as_text {
+    use serde::de::Error;
+
+    use super::*;
+
+    pub(super) fn serialize<S: serde::Serializer>(
+        config: &Config,
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        to.serialize_str(&config.to_string())
+    }
+
+    pub(super) fn deserialize<'de, D: serde::Deserializer<'de>>(
+        from: D,
+    ) -> Result<Config, D::Error> {
+        Config::parse(Deserialize::deserialize(from)?).map_err(D::Error::custom)
+    }
+}

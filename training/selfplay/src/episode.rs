@@ -1,0 +1,92 @@
+//! A searched game in a few kilobytes: its steps and their targets, but not its positions.
+
+use peace_env::{Game, Move, Position, Rank, Rng, Rules};
+use serde::{Deserialize, Serialize};
+
+use crate::{PolicyTarget, Sample};
+
+/// A game with a sample for each move and each card turned. Checkpoints store these as they are.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Episode {
+    rules: Rules,
+    deal: u64,
+    /// An action number, or a rank's index where the game waited for a card.
+    steps: Vec<u16>,
+    /// Probabilities in 65,535ths: each step's by seat, and each searched step's by class of move.
+    win_chances: Vec<u16>,
+    policies: Vec<u16>,
+    /// How many of `policies` belong to each step.
+    policy_lengths: Vec<u16>,
+}
+
+fn pack(probabilities: &[f32]) -> impl Iterator<Item = u16> {
+    // The cast saturates, which also clamps a return that has strayed outside 0 to 1.
+    probabilities.iter().map(|probability| (probability * f32::from(u16::MAX)).round() as u16)
+}
+
+fn unpack(packed: &[u16]) -> Vec<f32> {
+    let sum: f32 = packed.iter().copied().map(f32::from).sum();
+    packed.iter().map(|&share| f32::from(share) / sum.max(1.0)).collect()
+}
+
+impl Episode {
+    pub(crate) fn new(rules: Rules, deal: u64) -> Self {
+        let [steps, win_chances, policies, policy_lengths] = Default::default();
+        Self { rules, deal, steps, win_chances, policies, policy_lengths }
+    }
+
+    pub(crate) fn opening(&self) -> Position {
+        Game::new(self.rules, Rng::new(self.deal)).position().clone()
+    }
+
+    /// Records a legal move and makes it. `policy` is empty for a move that was not searched.
+    pub(crate) fn play(&mut self, position: &mut Position, mv: Move, policy: &[f32]) {
+        let action = mv.to_action(position.turn(), self.rules).expect("the move is legal");
+        self.record(position, action as u16, policy);
+    }
+
+    pub(crate) fn reveal(&mut self, position: &mut Position, card: Rank) {
+        self.record(position, card.index() as u16, &[]);
+    }
+
+    fn record(&mut self, position: &mut Position, step: u16, policy: &[f32]) {
+        self.steps.push(step);
+        self.policies.extend(pack(policy));
+        self.policy_lengths.push(policy.len() as u16);
+        advance(position, step).expect("the step is possible");
+    }
+
+    pub(crate) fn finish(&mut self, returns: &[Vec<f32>]) {
+        self.win_chances = returns[..self.steps.len()].iter().flat_map(|step| pack(step)).collect();
+        for list in
+            [&mut self.steps, &mut self.win_chances, &mut self.policies, &mut self.policy_lengths]
+        {
+            list.shrink_to_fit();
+        }
+    }
+
+    /// The number of samples.
+    pub fn positions(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// Replays the game up to step `index`. `None` if there is no such step.
+    pub fn sample(&self, index: usize) -> Option<Sample> {
+        let mut position = self.opening();
+        self.steps.get(..index)?.iter().try_for_each(|&step| advance(&mut position, step))?;
+        let players = self.rules.players();
+        let win_chances = unpack(self.win_chances.get(index * players..(index + 1) * players)?);
+        let (&length, earlier) = self.policy_lengths.get(..=index)?.split_last()?;
+        let start: usize = earlier.iter().copied().map(usize::from).sum();
+        let policy = self.policies.get(start..start + usize::from(length))?;
+        let policy = (length > 0).then(|| PolicyTarget::Searched(unpack(policy)));
+        Some(Sample { position, win_chances, policy })
+    }
+}
+
+fn advance(position: &mut Position, step: u16) -> Option<()> {
+    if position.possible_cards().is_some() {
+        return position.reveal(*Rank::ALL.get(usize::from(step))?, |_| {}).ok();
+    }
+    position.begin(Move::from_action(step.into(), position.turn(), position.rules())?, |_| {}).ok()
+}

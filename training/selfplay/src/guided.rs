@@ -1,0 +1,163 @@
+//! Games in which a small search picks the learner's moves and gives its targets.
+
+use std::sync::atomic::Ordering;
+
+use peace_agents::Budget;
+use peace_agents::internal::{Plan, Searcher};
+use peace_env::{Move, Pile, Position, Rank, Rng, Status};
+use peace_models::{Evaluations, Model};
+use rand::RngExt;
+use rayon::prelude::*;
+
+use crate::league::ask;
+use crate::returns::{Belief, returns};
+use crate::sample::softmax;
+use crate::{Episode, Job, OpponentError, Stats};
+
+/// How the search teaches. The trainer's configuration explains each field.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(missing_docs, reason = "they are documented where users set them")]
+pub struct Guidance {
+    pub sims: u32,
+    pub considered: usize,
+    pub sharpness: f32,
+    pub noise: f32,
+    pub random_moves: f64,
+    pub lambda: f32,
+    pub remove_luck: bool,
+}
+
+impl Default for Guidance {
+    fn default() -> Self {
+        Self {
+            sims: 12,
+            considered: 8,
+            sharpness: 15.0,
+            noise: 1.0,
+            random_moves: 0.01,
+            lambda: 0.9,
+            remove_luck: true,
+        }
+    }
+}
+
+/// Plays `job` on the current rayon pool.
+pub fn guided_games(
+    job: &Job,
+    guidance: &Guidance,
+) -> Result<(Vec<Episode>, Stats), OpponentError> {
+    let numbers: Vec<u64> = job.games.clone().collect();
+    let games = numbers.into_par_iter().with_max_len(1).map(|number| {
+        let (searcher, evaluations) = Default::default();
+        let rng = Rng::stream(job.seed, &[number]);
+        Player { model: job.model, guidance, searcher, evaluations, rng }.play(job)
+    });
+    let (mut episodes, mut total) = (Vec::new(), Stats::default());
+    for (episode, stats) in games.collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
+        episodes.push(episode);
+        total.add(&stats);
+    }
+    Ok((episodes, total))
+}
+
+struct Player<'a> {
+    model: &'a Model,
+    guidance: &'a Guidance,
+    searcher: Searcher,
+    evaluations: Evaluations,
+    rng: Rng,
+}
+
+impl Player<'_> {
+    fn play(mut self, job: &Job) -> Result<Option<(Episode, Stats)>, OpponentError> {
+        let rules = job.league.draw_rules(&mut self.rng);
+        let opponents = job.league.draw_opponents(rules, &mut self.rng);
+        let mut episode = Episode::new(rules, self.rng.seed());
+        let mut position = episode.opening();
+        let (mut beliefs, mut predictions) = (Vec::new(), Vec::new());
+        let mut stats = Stats { games: 1, ..Stats::default() };
+        let winner = loop {
+            if job.stop.load(Ordering::Relaxed) {
+                return Ok(None);
+            }
+            match position.status() {
+                Status::Over(winner) => break winner,
+                Status::Card(_) => {
+                    let (card, belief) = self.turn_card(&position);
+                    beliefs.push(belief);
+                    episode.reveal(&mut position, card);
+                }
+                Status::Move(mover) => {
+                    let (mv, policy, belief) = match opponents[mover.index()] {
+                        Some(agent) => {
+                            let chances = self.model.win_chances(&position);
+                            let belief = Belief::plain(&chances, self.guidance.lambda);
+                            (ask(agent, &position, &mut self.rng)?, Vec::new(), belief)
+                        }
+                        None => self.search(&position),
+                    };
+                    predictions.extend((!policy.is_empty()).then_some(beliefs.len()));
+                    beliefs.push(belief);
+                    episode.play(&mut position, mv, &policy);
+                    stats.turns += 1;
+                }
+            }
+        };
+        for step in predictions {
+            stats.calibration.observe(&beliefs[step].expected, winner);
+        }
+        episode.finish(&returns(&beliefs, winner, rules.players()));
+        Ok(Some((episode, stats)))
+    }
+
+    /// The move, the improved policy, and the search's values.
+    fn search(&mut self, position: &Position) -> (Move, Vec<f32>, Belief) {
+        let Guidance { sims, considered, sharpness, noise, random_moves, lambda, .. } =
+            *self.guidance;
+        let plan = Plan {
+            considered,
+            noise,
+            value_weight: sharpness,
+            ..Plan::to_play(Budget::Sims(sims))
+        };
+        let best = self.searcher.run(self.model, position, &plan, &mut self.rng);
+        let findings: Vec<_> = self.searcher.findings().collect();
+        let policy = softmax(findings.iter().map(|found| found.logit));
+        let expected =
+            mean(policy.iter().zip(&findings).map(|(&share, found)| (share, found.win_chances)));
+        // What follows a random move says nothing of the policy, so no surprise flows back.
+        let (chosen, trace) = match self.rng.random_bool(random_moves) {
+            true => (findings[self.rng.below(findings.len())], 0.0),
+            false => (findings[best.expect("the position waits for a move")], lambda),
+        };
+        (chosen.mv, policy, Belief { expected, taken: chosen.win_chances.into(), trace })
+    }
+
+    fn turn_card(&mut self, position: &Position) -> (Rank, Belief) {
+        let cards: &Pile = position.possible_cards().expect("the position waits for a card");
+        let card = cards.sample(&mut self.rng).expect("an awaited card exists");
+        if !self.guidance.remove_luck {
+            return (card, Belief::plain(&vec![0.0; position.rules().players()], 1.0));
+        }
+        let after = |(card, _)| {
+            let mut next = position.clone();
+            next.reveal(card, |_| {}).expect("the card is possible");
+            next
+        };
+        self.model.evaluate(cards.odds().map(after), &mut self.evaluations);
+        let chances = |index| self.evaluations.win_chances(index);
+        let expected =
+            mean(cards.odds().enumerate().map(|(index, (_, odds))| (odds as f32, chances(index))));
+        let taken = chances(cards.odds().take_while(|&(other, _)| other != card).count()).into();
+        (card, Belief { expected, taken, trace: 1.0 })
+    }
+}
+
+fn mean<'a>(weighted: impl Iterator<Item = (f32, &'a [f32])>) -> Vec<f32> {
+    let mut mean = Vec::new();
+    for (weight, chances) in weighted {
+        mean.resize(chances.len(), 0.0);
+        mean.iter_mut().zip(chances).for_each(|(sum, chance)| *sum += weight * chance);
+    }
+    mean
+}

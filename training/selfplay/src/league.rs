@@ -1,0 +1,69 @@
+//! Which rules a training game has, and who sits at it.
+
+use std::sync::Arc;
+
+use peace_env::{Agent, AgentError, Move, Position, Rng, Rules};
+use rand::RngExt;
+
+/// An opponent gave no legal move.
+#[derive(Debug, thiserror::Error)]
+#[error("the opponent {name} failed: {cause}")]
+pub struct OpponentError {
+    name: String,
+    cause: AgentError,
+}
+
+/// Tables and opponents, each drawn by its share. Neither list may be empty.
+#[derive(Clone, Debug)]
+pub struct League {
+    /// The rules of a game.
+    pub tables: Vec<(Rules, f64)>,
+    /// Who fills each seat but the learner's own; `None` is the learner again.
+    pub seats: Vec<(Option<Arc<dyn Agent>>, f64)>,
+}
+
+impl League {
+    /// The learner in every seat of one table.
+    pub fn self_play(rules: Rules) -> Self {
+        Self { tables: vec![(rules, 1.0)], seats: vec![(None, 1.0)] }
+    }
+
+    pub(crate) fn draw_rules(&self, rng: &mut Rng) -> Rules {
+        self.tables[draw(self.tables.iter().map(|(_, share)| *share), rng)].0
+    }
+
+    /// By seat, with `None` wherever the learner sits.
+    pub(crate) fn draw_opponents(&self, rules: Rules, rng: &mut Rng) -> Vec<Option<&dyn Agent>> {
+        let shares = self.seats.iter().map(|(_, share)| *share);
+        let mut opponents: Vec<_> =
+            rules.seats().map(|_| self.seats[draw(shares.clone(), rng)].0.as_deref()).collect();
+        opponents[rng.below(rules.players())] = None;
+        opponents
+    }
+}
+
+/// An index, drawn in proportion to `weights`. One whose weight is zero is never drawn.
+pub(crate) fn draw(weights: impl Iterator<Item = f64> + Clone, rng: &mut Rng) -> usize {
+    let mut rest = rng.random::<f64>() * weights.clone().sum::<f64>();
+    let mut drawn = 0;
+    for (index, weight) in weights.enumerate().filter(|&(_, weight)| weight > 0.0) {
+        (drawn, rest) = (index, rest - weight);
+        if rest < 0.0 {
+            break;
+        }
+    }
+    drawn
+}
+
+pub(crate) fn ask(
+    agent: &dyn Agent,
+    position: &Position,
+    rng: &mut Rng,
+) -> Result<Move, OpponentError> {
+    let legal = |mv| match position.check(mv) {
+        Ok(()) => Ok(mv),
+        Err(cause) => Err(format!("{mv} is illegal: {cause}").into()),
+    };
+    let answer = agent.choose(position, rng).and_then(legal);
+    answer.map_err(|cause| OpponentError { name: agent.name(), cause })
+}

@@ -1,0 +1,57 @@
+//! Value targets: λ-returns of every seat's chance to win, worked out backwards from the winner.
+
+use peace_env::Seat;
+
+/// What was believed at one step of a game, by seat.
+#[derive(Clone, Debug)]
+pub(crate) struct Belief {
+    /// The mean over all that could have happened.
+    pub(crate) expected: Vec<f32>,
+    /// The estimate for what did happen.
+    pub(crate) taken: Vec<f32>,
+    /// How much of the later surprise flows back through this step.
+    pub(crate) trace: f32,
+}
+
+impl Belief {
+    /// A step whose other outcomes were not weighed, which gives the plain λ-return.
+    pub(crate) fn plain(win_chances: &[f32], trace: f32) -> Self {
+        Self { expected: win_chances.into(), taken: win_chances.into(), trace }
+    }
+}
+
+/// `expected + trace * (the next step's return - taken)` for each step, and then the outcome.
+///
+/// The gap between `taken` and `expected` is the luck of a card or of an exploring move. Its mean
+/// is zero, so leaving it out removes noise and adds no bias.
+pub(crate) fn returns(beliefs: &[Belief], winner: Seat, players: usize) -> Vec<Vec<f32>> {
+    let outcome = (0..players).map(|seat| f32::from(seat == winner.index())).collect();
+    let mut returns: Vec<Vec<f32>> = vec![outcome];
+    for Belief { expected, taken, trace } in beliefs.iter().rev() {
+        let next = &returns[returns.len() - 1];
+        returns.push(
+            (0..players).map(|seat| expected[seat] + trace * (next[seat] - taken[seat])).collect(),
+        );
+    }
+    returns.reverse();
+    returns
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plain_return_mixes_the_estimate_with_what_follows() {
+        let beliefs = [Belief::plain(&[0.5, 0.5], 0.5), Belief::plain(&[0.25, 0.75], 0.5)];
+        assert_eq!(returns(&beliefs, Seat(0), 2), [[0.5625, 0.4375], [0.625, 0.375], [1.0, 0.0]]);
+    }
+
+    #[test]
+    fn with_exact_values_the_return_does_not_depend_on_the_card() {
+        for (taken, winner) in [([1.0, 0.0], Seat(0)), ([0.0, 1.0], Seat(1))] {
+            let last_card = Belief { expected: vec![0.25, 0.75], taken: taken.into(), trace: 1.0 };
+            assert_eq!(returns(&[last_card], winner, 2)[0], [0.25, 0.75]);
+        }
+    }
+}

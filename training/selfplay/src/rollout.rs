@@ -1,0 +1,148 @@
+//! Games for PPO: the policy draws its own moves in a [`VecEnv`], and GAE judges them.
+
+use std::sync::atomic::Ordering;
+
+use ndarray::ArrayView1;
+use peace_env::{Agent, EnvConfig, Move, Position, Rng, Seat, VecEnv};
+use peace_models::{Evaluations, MoveLogit};
+use rayon::prelude::*;
+
+use crate::league::{ask, draw};
+use crate::returns::{Belief, returns};
+use crate::sample::softmax;
+use crate::{Job, OpponentError, PolicyTarget, Sample, Stats};
+
+/// The games of one `VecEnv`, which share their rules and the network's batches.
+const GAMES_PER_TASK: u64 = 8;
+/// One move in this many also teaches the value of the position just before its first card, which
+/// a search needs.
+const MOVES_PER_AFTERSTATE: usize = 4;
+
+/// Plays `job` on the current rayon pool. `lambda` is GAE's, and nothing is discounted.
+pub fn rollouts(job: &Job, lambda: f32) -> Result<(Vec<Sample>, Stats), OpponentError> {
+    let firsts: Vec<u64> = job.games.clone().step_by(GAMES_PER_TASK as usize).collect();
+    let tasks = firsts.into_par_iter().with_max_len(1).map(|first| {
+        let count = GAMES_PER_TASK.min(job.games.end - first) as usize;
+        play_task(job, count, lambda, Rng::stream(job.seed, &[first]))
+    });
+    let (mut samples, mut total) = (Vec::new(), Stats::default());
+    for (more, stats) in tasks.collect::<Result<Vec<_>, _>>()? {
+        samples.extend(more);
+        total.add(&stats);
+    }
+    Ok((samples, total))
+}
+
+/// One of the learner's moves.
+struct Played {
+    position: Position,
+    mv: Move,
+    choice: usize,
+    log_probability: f32,
+}
+
+impl Played {
+    fn draw(position: &Position, moves: &[MoveLogit], rng: &mut Rng) -> Self {
+        let policy = softmax(moves.iter().map(|choice| choice.logit));
+        let choice = draw(policy.iter().copied().map(f64::from), rng);
+        let (mv, log_probability) = (moves[choice].mv, policy[choice].ln());
+        Self { position: position.clone(), mv, choice, log_probability }
+    }
+}
+
+#[derive(Default)]
+struct Trajectory<'a> {
+    opponents: Vec<Option<&'a dyn Agent>>,
+    played: Vec<Played>,
+    beliefs: Vec<Belief>,
+    is_over: bool,
+}
+
+fn play_task(
+    job: &Job,
+    count: usize,
+    lambda: f32,
+    mut rng: Rng,
+) -> Result<(Vec<Sample>, Stats), OpponentError> {
+    let rules = job.league.draw_rules(&mut rng);
+    let mut envs = VecEnv::new(count, EnvConfig::new(rules).with_view(job.model.view()));
+    let mut batch = envs.batch();
+    envs.reset(Some(rng.seed()), &mut batch).expect("the buffers are the environments' own");
+    let seat_table = |_| Trajectory {
+        opponents: job.league.draw_opponents(rules, &mut rng),
+        ..Default::default()
+    };
+    let mut games: Vec<_> = (0..count).map(seat_table).collect();
+    let (mut samples, mut stats, mut evaluations) =
+        (Vec::new(), Stats::default(), Evaluations::new());
+
+    while stats.games < count as u64 && !job.stop.load(Ordering::Relaxed) {
+        let positions = || envs.envs().map(|env| env.position());
+        let learner_moves = positions().zip(&games).filter(|(position, game)| {
+            !game.is_over && game.opponents[position.turn().index()].is_none()
+        });
+        job.model.evaluate(learner_moves.map(|(position, _)| position), &mut evaluations);
+        let (mut actions, mut evaluated) = (Vec::with_capacity(count), 0);
+        for (position, game) in positions().zip(&mut games) {
+            stats.turns += u64::from(!game.is_over);
+            let mv = match game.opponents[position.turn().index()] {
+                // This environment has been reset, and only marks time until the others end.
+                _ if game.is_over => position.legal_moves().iter().next().expect("it has a move"),
+                Some(agent) => ask(agent, position, &mut rng)?,
+                None => {
+                    let played = Played::draw(position, evaluations.moves(evaluated), &mut rng);
+                    game.beliefs.push(Belief::plain(evaluations.win_chances(evaluated), lambda));
+                    evaluated += 1;
+                    game.played.push_mut(played).mv
+                }
+            };
+            actions.push(mv.to_action(position.turn(), rules).expect("the move is legal"));
+        }
+        envs.step(&actions, &mut batch).expect("the moves are legal");
+        for (index, game) in games.iter_mut().enumerate() {
+            if batch.terminated[index] && !game.is_over {
+                game.finish(winner(batch.rewards.row(index)), &mut samples, &mut stats, &mut rng);
+            }
+        }
+    }
+    Ok((samples, stats))
+}
+
+fn winner(last_rewards: ArrayView1<f32>) -> Seat {
+    Seat(last_rewards.iter().take_while(|&&reward| reward == 0.0).count() as u8)
+}
+
+impl Trajectory<'_> {
+    fn finish(
+        &mut self,
+        winner: Seat,
+        samples: &mut Vec<Sample>,
+        stats: &mut Stats,
+        rng: &mut Rng,
+    ) {
+        self.is_over = true;
+        stats.games += 1;
+        // The next step's λ-return, less this step's value, is the generalised advantage.
+        let targets = returns(&self.beliefs, winner, self.opponents.len()).into_iter().skip(1);
+        for ((played, belief), win_chances) in self.played.drain(..).zip(&self.beliefs).zip(targets)
+        {
+            let Played { position, mv, choice, log_probability } = played;
+            stats.calibration.observe(&belief.expected, winner);
+            if rng.below(MOVES_PER_AFTERSTATE) == 0 {
+                let mut position = position.clone();
+                position.begin(mv, |_| {}).expect("the move is legal");
+                if position.possible_cards().is_some() {
+                    samples.push(Sample {
+                        position,
+                        win_chances: win_chances.clone(),
+                        policy: None,
+                    });
+                }
+            }
+            let mover = position.turn().index();
+            let advantage = win_chances[mover] - belief.expected[mover];
+            let policy = Some(PolicyTarget::Played { choice, log_probability, advantage });
+            samples.push(Sample { position, win_chances, policy });
+        }
+    }
+}

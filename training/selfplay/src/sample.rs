@@ -1,0 +1,38 @@
+//! One position with what the network should learn of it.
+
+use peace_env::Position;
+
+/// A training example.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sample {
+    /// It may be in the middle of a move.
+    pub position: Position,
+    /// The value target, by seat.
+    pub win_chances: Vec<f32>,
+    /// Only for the learner's own moves.
+    pub policy: Option<PolicyTarget>,
+}
+
+/// Classes of move are counted in the order of `Position::for_each_class`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum PolicyTarget {
+    /// The search's probability for each class.
+    Searched(Vec<f32>),
+    /// A move that the policy itself drew.
+    Played {
+        /// Its class.
+        choice: usize,
+        /// The logarithm of the probability that it had.
+        log_probability: f32,
+        /// How much better the game then went for the mover than expected.
+        advantage: f32,
+    },
+}
+
+pub(crate) fn softmax(logits: impl Iterator<Item = f32> + Clone) -> Vec<f32> {
+    let top = logits.clone().fold(f32::MIN, f32::max);
+    let mut weights: Vec<f32> = logits.map(|logit| (logit - top).exp()).collect();
+    let sum: f32 = weights.iter().sum();
+    weights.iter_mut().for_each(|weight| *weight /= sum);
+    weights
+}
