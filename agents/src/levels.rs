@@ -4,11 +4,13 @@ use peace_env::{Agent, AgentError, Move, MoveClass, Position, Rng};
 use peace_models::{Model, MoveLogit};
 
 use crate::policy::{favourite, with_evaluations};
-use crate::{Budget, Search};
+use crate::{Budget, Search, endgame};
 
 const STRONG: Budget = Budget::Sims(32);
 /// About 50 ms on one core at four players.
 const CHAMPION: Budget = Budget::Sims(10_000);
+/// The solver's cap: about half of the champion's time.
+const CHAMPION_NODES: u64 = 200_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Level {
@@ -54,6 +56,20 @@ impl Attention {
     }
 }
 
+/// Of equally good moves it takes the policy's choice, since an opponent may yet go wrong.
+fn perfect_move(position: &Position) -> Option<Move> {
+    if !endgame::is_endgame(position) {
+        return None;
+    }
+    let mut moves = with_evaluations(|evaluations| {
+        Model::shipped().evaluate([position], evaluations);
+        evaluations.moves(0).to_vec()
+    });
+    moves.sort_by(|a, b| b.logit.total_cmp(&a.logit));
+    let nodes = endgame::allowance(position, CHAMPION_NODES);
+    endgame::best_move(position, moves.iter().map(|choice| choice.mv), nodes).ok()
+}
+
 impl Agent for Level {
     fn name(&self) -> String {
         format!("{self:?}").to_lowercase()
@@ -68,7 +84,10 @@ impl Agent for Level {
             Level::Beginner => BEGINNER.choose(position, rng),
             Level::Casual => CASUAL.choose(position, rng),
             Level::Strong => Search::new(Model::shipped(), STRONG).choose(position, rng),
-            Level::Champion => Search::new(Model::shipped(), CHAMPION).choose(position, rng),
+            Level::Champion => match perfect_move(position) {
+                Some(mv) => Ok(mv),
+                None => Search::new(Model::shipped(), CHAMPION).choose(position, rng),
+            },
         }
     }
 }

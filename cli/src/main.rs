@@ -20,6 +20,8 @@ mod review;
 mod screen;
 mod serve;
 mod simulate;
+mod sketch;
+mod thinking;
 mod tournament;
 mod train;
 mod war;

@@ -16,9 +16,12 @@
 mod key;
 mod search;
 
-use peace_env::{Move, Position, Rules, Seat, Status};
+use peace_env::{Move, MoveClass, Position, Rules, Seat, Status};
 
-use search::{Search, WIN};
+use search::{Search, WIN, urgency};
+
+/// Sums in another order differ by less than one part in this.
+const PRECISION: f64 = 1e12;
 
 /// Why [`solve`] has no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,41 +35,56 @@ pub enum Unsolved {
 }
 
 /// Every legal move with the mover's chance to win when both sides play perfectly, best first.
+/// Among equals a move that takes a card comes first.
 ///
-/// It gives up after `max_nodes` positions, which is the same point on every machine. Each takes
-/// at most about 150 bytes.
+/// It gives up after `max_nodes` positions, which is the same point on every machine.
 pub fn solve(position: &Position, max_nodes: u64) -> Result<Vec<(Move, f64)>, Unsolved> {
     let (duel, mut search) = (duel(position)?, Search::new(max_nodes));
     let mut moves = Vec::new();
     for mv in position.legal_moves().iter() {
         let score = search.score_move(&duel, in_duel(mv), -WIN, WIN)?;
-        moves.push((mv, (score + WIN) / (2.0 * WIN)));
+        moves.push((mv, ((score + WIN) / (2.0 * WIN) * PRECISION).round() / PRECISION));
     }
+    moves.sort_by_key(|&(mv, _)| position.class_of(mv).map(urgency));
     moves.sort_by(|a, b| b.1.total_cmp(&a.1));
     Ok(moves)
 }
 
 /// The first of the legal moves in `preferred` than which no other is better. This takes less work
 /// than [`solve`], because a move only has to be shown to be no better.
+///
+/// A sure win is not dragged out: it goes on by taking a card if it can.
 pub(crate) fn best_move(
     position: &Position,
-    preferred: impl IntoIterator<Item = Move>,
+    preferred: impl Iterator<Item = Move> + Clone,
     max_nodes: u64,
 ) -> Result<Move, Unsolved> {
-    /// Sums in another order differ by less than this.
-    const ROUNDING: f64 = 1e-12;
     let (duel, mut search) = (duel(position)?, Search::new(max_nodes));
     let (mut best, mut to_beat) = (None, -WIN);
-    for mv in preferred {
+    for mv in preferred.clone() {
         let score = search.score_move(&duel, in_duel(mv), to_beat, WIN)?;
-        if best.is_none() || score > to_beat {
-            (best, to_beat) = (Some(mv), score + ROUNDING);
-        }
-        if to_beat >= WIN {
-            break;
+        if score >= WIN {
+            let mut takes =
+                preferred.filter(|&mv| matches!(position.class_of(mv), Some(MoveClass::Win(..))));
+            let still_wins = |&mv: &Move| {
+                let score = search.score_move(&duel, in_duel(mv), WIN - 1.0 / PRECISION, WIN);
+                score.is_ok_and(|score| score >= WIN)
+            };
+            return Ok(takes.find(still_wins).unwrap_or(mv));
+        } else if best.is_none() || score > to_beat {
+            (best, to_beat) = (Some(mv), score + 1.0 / PRECISION);
         }
     }
     best.ok_or(Unsolved::NotAnEndgame)
+}
+
+/// The part of `nodes` that is worth spending on `position`, so that giving up is cheap.
+///
+/// The work about doubles with each card in play. Far past what `nodes` can do, only a lopsided
+/// endgame is solved, and that takes very little.
+pub(crate) fn allowance(position: &Position, nodes: u64) -> u64 {
+    let cards = 52 * position.rules().decks() - position.casualties().len();
+    if cards <= nodes.max(1).ilog2() as usize + 4 { nodes } else { nodes / 20 }
 }
 
 pub(crate) fn is_endgame(position: &Position) -> bool {

@@ -129,16 +129,19 @@ impl Search {
 #[inline]
 fn promising_first(duel: &Position) -> SmallVec<[(usize, Move); 16]> {
     let mut moves = SmallVec::new();
-    duel.for_each_class(|class, mv| {
-        let order = match class {
-            MoveClass::Win(_, rank) => 20 - rank.index(),
-            MoveClass::Flip => 30,
-            MoveClass::Pass => 31,
-            MoveClass::Loss(_, rank) => 40 + rank.index(),
-            _ => 60,
-        };
-        moves.push((order, mv));
-    });
-    moves.sort_by_key(|&(order, _)| order);
+    duel.for_each_class(|class, mv| moves.push((urgency(class), mv)));
+    moves.sort_by_key(|&(urgency, _)| urgency);
     moves
+}
+
+/// Lower for the moves that are more often best.
+#[inline]
+pub(super) fn urgency(class: MoveClass) -> usize {
+    match class {
+        MoveClass::Win(_, rank) => 20 - rank.index(),
+        MoveClass::Flip => 30,
+        MoveClass::Pass => 31,
+        MoveClass::Loss(_, rank) => 40 + rank.index(),
+        _ => 60,
+    }
 }

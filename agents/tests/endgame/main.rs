@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use peace_agents::Greedy;
 use peace_agents::endgame::{Unsolved, solve};
+use peace_agents::{AgentSpec, Budget, Greedy, analyze};
 use peace_env::{Agent, Game, Move, Position, Rng, Rules, Seat, Status};
+use peace_models::Model;
 
 /// A position with the exact value of every move, from a separate implementation of the rules.
 #[derive(serde::Deserialize)]
@@ -149,4 +150,50 @@ fn it_gives_up_at_the_cap_and_outside_endgames() {
     assert_eq!(solve(&endgame(rules, 1, 52).unwrap(), 1000), Err(Unsolved::TooLarge));
     let longest = rules.with_decks(3).unwrap().with_reinforcement_decks(9).unwrap();
     assert_eq!(solve(&endgame(longest, 1, 156).unwrap(), 100_000), Err(Unsolved::TooLarge));
+}
+
+#[test]
+fn analysis_is_exact_where_the_solver_finishes_and_only_there() {
+    let judge = |position: &Position| {
+        analyze(position, &Model::shipped(), Budget::Sims(2000), &mut Rng::new(0))
+    };
+    for Reference { position, win_probability } in references() {
+        let analysis = judge(&position);
+        let best = &analysis.moves[0];
+        assert!(analysis.exact && (best.win_probability - win_probability[&best.mv]).abs() < 1e-8);
+        assert_eq!(analysis.win_chances[position.turn().index()], best.win_probability);
+        assert!((analysis.win_chances.iter().sum::<f64>() - 1.0).abs() < 1e-9);
+    }
+    assert!(!judge(&endgame(Rules::standard(2).unwrap(), 1, 52).unwrap()).exact);
+}
+
+/// In points of the chance to win, a move.
+fn mean_loss(spec: &str, references: &[Reference]) -> f64 {
+    let agent = spec.parse::<AgentSpec>().unwrap().build().unwrap();
+    let loss = |Reference { position, win_probability }: &Reference| {
+        let best = win_probability.values().copied().fold(0.0, f64::max);
+        best - win_probability[&agent.choose(position, &mut Rng::new(0)).unwrap()]
+    };
+    100.0 * references.iter().map(loss).sum::<f64>() / references.len() as f64
+}
+
+#[test]
+fn champion_plays_small_endgames_perfectly() {
+    let rules = Rules::standard(4).unwrap();
+    let solved = (0..400).filter_map(|seed| endgame(rules, seed, 12)).map(|position| {
+        let win_probability = solve(&position, u64::MAX).unwrap().into_iter().collect();
+        Reference { position, win_probability }
+    });
+    let solved: Vec<_> = solved.collect();
+    assert!(mean_loss("champion", &solved) < 1e-8 && mean_loss("greedy", &solved) > 1.0);
+}
+
+#[test]
+#[ignore = "a measurement; run it with --nocapture"]
+fn loss_against_perfect_play() {
+    let references = references();
+    for spec in ["random", "greedy", "policy", "strong", "champion"] {
+        println!("{spec} loses {:.3} points a move", mean_loss(spec, &references));
+    }
+    assert!(mean_loss("champion", &references) < 0.2);
 }

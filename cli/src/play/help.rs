@@ -3,12 +3,17 @@
 use std::io::{self, Write};
 
 use console::style;
-use peace_env::{Move, MoveClass, Position, Rules};
+use peace_agents::Budget;
+use peace_env::{Move, MoveClass, Position, Rng, Rules};
+use peace_models::Model;
 
-use crate::coach::{RankCount, count_cards};
+use crate::coach::{self, RankCount, count_cards};
 use crate::narration::Narrator;
 use crate::narration::words::card;
 use crate::screen::{paragraph, symbol, symbols};
+use crate::sketch::Estimate;
+
+const HINT: Budget = Budget::Sims(40_000);
 
 /// More than this many attacks before a prompt would hide the table.
 const MOST_SUGGESTED: usize = 6;
@@ -135,6 +140,12 @@ pub(super) fn moves(position: &Position, narrator: &Narrator) -> io::Result<()> 
     }
     lines.sort_by_key(|&(order, _)| order);
     lines.iter().try_for_each(|(_, line)| writeln!(io::stdout(), "{line}"))
+}
+
+pub(super) fn hint(position: &Position, narrator: &Narrator) -> io::Result<()> {
+    let estimate = Estimate::of(position.clone(), &Model::shipped(), HINT, &mut Rng::new(0));
+    let hint = coach::hint(position, narrator, &estimate.moves);
+    hint.map_or(Ok(()), |hint| paragraph(&format!("  {}: ", style(hint.mv).bold()), &hint.text))
 }
 
 pub(super) fn card_count(position: &Position, narrator: &Narrator) -> io::Result<()> {

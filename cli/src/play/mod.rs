@@ -19,7 +19,7 @@ use keeper::Keeper;
 use saved::{Occupant, SavedGame};
 use session::Session;
 
-const DEFAULT_OPPONENT: &str = "greedy";
+const DEFAULT_OPPONENT: &str = "casual";
 const DEFAULT_PAUSE_MS: u64 = 700;
 
 /// Short, unlike specs, and with no digit to mistake for a card.

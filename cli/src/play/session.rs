@@ -166,7 +166,7 @@ impl Session {
                         return Ok(Continue(()));
                     }
                 }
-                Ok(Command::Hint) => {}
+                Ok(Command::Hint) => help::hint(&position, &narrator)?,
                 Ok(Command::Moves) => help::moves(&position, &narrator)?,
                 Ok(Command::Count) => help::card_count(&position, &narrator)?,
                 Ok(Command::Table) => show_table()?,

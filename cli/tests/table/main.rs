@@ -1,5 +1,6 @@
 //! The commands for people at a table, run as they run them.
 
+mod analyze;
 mod play;
 mod replay;
 mod war;

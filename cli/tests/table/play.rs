@@ -38,9 +38,10 @@ fn a_bad_move_is_explained_and_asked_again() {
 #[test]
 fn questions_are_answered_without_using_the_turn() {
     let home = Home::new();
-    let out =
-        home.ok(&format!("{GAME} --blind-attacks"), "help\nrules\nmoves\ncount\nundo\nquit\n");
+    let out = home
+        .ok(&format!("{GAME} --blind-attacks"), "hint\nhelp\nrules\nmoves\ncount\nundo\nquit\n");
     let answers = [
+        "Your chance to win is",
         "take back the last move",
         "You may also attack with your face-down card",
         "ax1b wins attack Fox's 4 with the 7",

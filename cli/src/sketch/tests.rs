@@ -1,0 +1,70 @@
+use super::*;
+
+fn filled_in(text: &str, seed: u64) -> anyhow::Result<Position> {
+    Ok(Sketch::parse(text)?.fill_in(&mut Rng::new(seed))?)
+}
+
+#[test]
+fn the_short_form_and_json_give_the_same_position() {
+    let json = r#"{"rules":{"players":3,"blind_attacks":true},"turn":1,"passes":2,"main":40,
+        "seats":[{"zone":"K4?","deck":"9T"},{"zone":"TT?"},{"zone":"Q2?","deck":"5"}]}"#;
+    let expected: Position = serde_json::from_str(json).unwrap();
+    let wrapped = format!(r#"{{"type":"move","position":{json}}}"#);
+    let typed = "k 4 ? [9, 10]\r\n\r\n10 10 ?; q2?[5], turn 1, Passes: 2, blind_attacks";
+    for text in [json, &wrapped, typed] {
+        assert_eq!(filled_in(text, 0).unwrap(), expected);
+    }
+}
+
+#[test]
+fn unknown_cards_are_dealt_from_those_that_are_nowhere_else() {
+    let mut queens = 0;
+    for seed in 0..1000 {
+        let position = filled_in("KK? 10, KK? [9??]", seed).unwrap();
+        let [first, second] = [0, 1].map(|seat| position[Seat(seat)].deck());
+        assert_eq!((first.len(), second.len(), position.main_pile()), (10, 3, 33));
+        assert!(second.count(Rank::Nine) >= 1 && first.count(Rank::King) == 0);
+        queens += first.count(Rank::Queen);
+    }
+    // Ten cards out of 47, of which four are queens.
+    assert!((queens as f64 - 1000.0 * 10.0 * 4.0 / 47.0).abs() < 100.0, "{queens}");
+}
+
+#[test]
+fn casualties_follow_from_sizes_but_not_in_a_complete_position() {
+    let position = filled_in("K4? 2 next 3 left 1, 7--, main 0, reinforcement-decks 2", 0).unwrap();
+    assert_eq!((position.casualties().len(), position[Seat(0)].next_deck().len()), (43, 3));
+    let complete =
+        r#"{"rules":{"players":2},"turn":0,"main":0,"seats":[{"zone":"K--"},{"zone":"7--"}]}"#;
+    assert!(filled_in(complete, 0).unwrap_err().to_string().contains("50 cards are unseen"));
+}
+
+#[test]
+fn faults_are_named() {
+    for (text, message) in [
+        ("K4? 40, 7A? 40", "the table holds 86 cards, but the game has only 52"),
+        ("KKK [K], K2? 1", "the rank K occurs more than"),
+        ("K4? 1, 7A? 1, main 3", "46 cards are unseen"),
+        ("K4? 1\n7A? 9Q", "line 2, \"7A? 9Q\": a pile is a number"),
+        ("K4?, 7A?, mian 3", "neither a seat"),
+        ("K4?, é", "neither a seat"),
+        ("K4?, 7A?, turn 2", "turn is 2"),
+        ("K4?", "players must be 2 to 100"),
+        (" \n", "there is no position"),
+        (r#"{"turn":0,"seats":[{"zone":"K4?","deck":99999999999}]}"#, "no pile has"),
+    ] {
+        let error = format!("{:#}", filled_in(text, 0).unwrap_err());
+        assert!(error.contains(message), "{text}: {error}");
+    }
+}
+
+#[test]
+fn the_estimate_is_the_mean_over_what_the_piles_could_hold() {
+    // Flipping wins unless the card loses to the jack or ties: 4 kings, 4 queens and 4 aces of 51.
+    let sketch = Sketch::parse("?-- 0, J-- 0, main 0").unwrap();
+    let estimate =
+        sketch.analyze(&Model::shipped(), Budget::Sims(100_000), &mut Rng::new(1)).unwrap();
+    assert!(!estimate.exact && estimate.samples == 400);
+    assert!((estimate.moves[0].1 - 12.0 / 51.0).abs() < 0.08, "{:?}", estimate.moves);
+    assert!((estimate.win_chances.iter().sum::<f64>() - 1.0).abs() < 1e-9);
+}

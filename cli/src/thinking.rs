@@ -1,0 +1,38 @@
+//! The flags of the commands that judge moves.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use peace_agents::Budget;
+use peace_models::Model;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Thinking")]
+pub(crate) struct ThinkingArgs {
+    /// Positions to evaluate for a move
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
+    sims: Option<u32>,
+    /// Milliseconds to think about a move; the result then depends on the clock
+    #[arg(long, value_name = "N", conflicts_with = "sims")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=3_600_000))]
+    ms: Option<u32>,
+    /// The model that judges [default: the shipped one]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// Seeds the search
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub(crate) seed: u64,
+}
+
+impl ThinkingArgs {
+    pub(crate) fn budget(&self, default_sims: u32) -> Budget {
+        self.ms.map_or(Budget::Sims(self.sims.unwrap_or(default_sims)), Budget::Millis)
+    }
+
+    pub(crate) fn model(&self) -> anyhow::Result<Arc<Model>> {
+        Ok(match &self.model {
+            Some(path) => Arc::new(Model::load(path)?),
+            None => Model::shipped(),
+        })
+    }
+}
