@@ -215,7 +215,7 @@ impl Choice {
         let analysis = analyze(&turn.before, model, budget, rng);
         let played = analysis.moves.iter().find(|value| value.mv == turn.mv);
         let win_probability = played.expect("every legal move is analysed").win_probability;
-        let top = analysis.moves[0];
+        let top = &analysis.moves[0];
         let cost = (top.win_probability - win_probability).max(0.0);
         Self { best: if cost > 0.0 { top.mv } else { turn.mv }, cost, win_probability, analysis }
     }
