@@ -69,13 +69,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 
 fn show(number: usize, record: &Record, replay: &Replay, args: &Args) -> io::Result<()> {
     let mut narrator = Narrator::new(&record.players, None);
-    let mut result = match replay.end.places() {
-        Some(played) => screen::standings(&Record::score(&played, &record.forfeits), &narrator),
-        None => "unfinished".into(),
-    };
-    for &seat in &record.forfeits {
-        result += &format!("; {} forfeited", narrator.name(seat));
-    }
+    let result = screen::result(record, &replay.end, &narrator);
     let turns = count(replay.turns.len(), "turn");
     if args.summary {
         return writeln!(io::stdout(), "Game {number}, {turns}: {result}");

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use console::{Alignment, Style, Term, measure_text_width, pad_str, style};
-use peace_env::{Card, Pile, Position, Rank, Seat, Status};
+use peace_env::{Card, Pile, Position, Rank, Record, Seat, Status};
 
 use crate::narration::words::count;
 use crate::narration::{Kind, Line, Narrator, ordinal};
@@ -94,10 +94,15 @@ fn row(position: &Position, seat: Seat) -> String {
     row
 }
 
-/// "1st Ann, 2nd Bob", from the places by seat.
-pub(crate) fn standings(places: &[usize], narrator: &Narrator) -> String {
-    let mut order: Vec<_> = places.iter().zip((0..).map(Seat)).collect();
+/// "1st Ann, 2nd Bob", for a record whose last position is `end`.
+pub(crate) fn result(record: &Record, end: &Position, narrator: &Narrator) -> String {
+    let Some(played) = end.places() else { return "unfinished".into() };
+    let places = Record::score(&played, &record.forfeits);
+    let mut order: Vec<_> = places.into_iter().zip(record.rules.seats()).collect();
     order.sort_unstable();
-    let entry = |&(&place, seat)| format!("{} {}", ordinal(place), narrator.name(seat));
+    let entry = |&(place, seat)| {
+        let forfeit = if record.forfeits.contains(&seat) { " (forfeited)" } else { "" };
+        format!("{} {}{forfeit}", ordinal(place), narrator.name(seat))
+    };
     order.iter().map(entry).collect::<Vec<_>>().join(", ")
 }

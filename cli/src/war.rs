@@ -20,7 +20,7 @@ const EXAMPLES: &str = "\
 Examples:
   peace war --games 100000
   peace war --players 3 --tied-only --json
-  peace war --fixed-order                     some games never end
+  peace war --players 3 --fixed-order         some games never end
   peace war --show --seed 7                   one game, round by round";
 
 #[derive(clap::Args)]

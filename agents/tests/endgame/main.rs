@@ -197,3 +197,16 @@ fn loss_against_perfect_play() {
     }
     assert!(mean_loss("champion", &references) < 0.2);
 }
+
+#[test]
+#[ignore = "a measurement; run it with --nocapture"]
+fn reach_by_cards_in_play() {
+    for cards in [12, 14, 16, 18, 20, 22] {
+        let endgames = (0..).filter_map(|seed| endgame(Rules::default(), seed, cards));
+        let endgames: Vec<_> =
+            endgames.filter(|found| cards_in_play(found) == cards).take(100).collect();
+        let solved = endgames.iter().filter(|position| solve(position, 200_000).is_ok()).count();
+        println!("{cards} cards: {solved} of 100 solved within 200,000 nodes");
+        assert!(cards > 12 || solved == 100);
+    }
+}

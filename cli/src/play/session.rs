@@ -63,9 +63,10 @@ impl Session {
                 break;
             }
         }
-        if let Some(places) = &self.saved.record.places {
+        let end = self.game.position();
+        if end.is_over() {
             writeln!(io::stdout())?;
-            paragraph("Result: ", &screen::standings(places, &self.narrator))?;
+            paragraph("Result: ", &screen::result(&self.saved.record, end, &self.narrator))?;
         }
         Ok(writeln!(io::stdout(), "{}", keeper.farewell())?)
     }

@@ -1,8 +1,10 @@
 //! The commands for people at a table, run as they run them.
 
 mod analyze;
+mod docs;
 mod play;
 mod replay;
+mod review;
 mod war;
 
 use std::io::Write;
