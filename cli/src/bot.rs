@@ -1,8 +1,34 @@
 //! `peace bot`.
 
-#[derive(clap::Args)]
-pub(crate) struct Args {}
+use std::io;
 
-pub(crate) fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use peace_agents::AgentSpec;
+use peace_agents::bot::{ServeError, serve};
+use peace_env::Rng;
+
+use crate::options::seed_or_random;
+
+const EXAMPLES: &str = r#"Examples:
+  echo '{"type":"hello","protocol":1}' | peace bot champion
+  peace eval 'exec:peace bot heuristic' --against greedy
+
+The protocol is in docs/protocol.md."#;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// The agent that answers
+    #[arg(value_name = "SPEC")]
+    agent: AgentSpec,
+    /// For the choices in requests that bring no seed [default: random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<()> {
+    let (agent, rng) = (args.agent.build()?, &mut Rng::new(seed_or_random(args.seed)));
+    match serve(&*agent, io::stdin().lock(), io::stdout().lock(), rng) {
+        Err(ServeError::Write(cause)) => Err(cause.into()),
+        served => Ok(served?),
+    }
 }

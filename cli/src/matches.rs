@@ -1,1 +1,0 @@
-//! What the commands that play many games have in common.
