@@ -27,9 +27,11 @@ Examples:
 It evaluates 100000 positions unless --sims or --ms says otherwise.";
 
 const INVITATION: &str = "\
-Paste a position, or type a line for each seat, starting with the player to move: the three
-cards (? for face down, - for empty) and the size of the deck, as in   K4? 3
-Add the line   main 0   if the main pile is gone. An empty line ends it.";
+Paste a position, or type a line for each seat, the mover first:
+its three cards (? face down, - empty) and the size of its deck.
+  K4? 3
+  7A? 1
+Add \"main 0\" if the main pile is gone. End with an empty line.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -6,7 +6,7 @@ mod story;
 pub(crate) mod tests;
 pub(crate) mod words;
 
-use peace_env::{Card, Event, IllegalMove, Move, Position, Seat};
+use peace_env::{Card, Event, IllegalMove, Move, MoveClass, Position, Seat};
 use serde::Serialize;
 
 use rules::Rule;
@@ -92,7 +92,7 @@ impl Narrator {
         Some(Line { event, kind: Kind::Rule, text })
     }
 
-    /// A move as an order: "attack Bob's 7 with the king".
+    /// A move as an order: "attack Bob's 7 with the king", or "lose the 5 to Bob's 7".
     pub(crate) fn describe(&self, position: &Position, mv: Move) -> String {
         let (from, seat, slot) = match mv {
             Move::Pass => return "pass".into(),
@@ -106,7 +106,12 @@ impl Narrator {
         };
         let theirs = name(position.players().get(seat.index()).map(|player| player.zone()[slot]));
         let mine = name(Some(position[position.turn()].zone()[from]));
-        format!("attack {} {theirs} with the {mine}", self.whose(seat))
+        match position.class_of(mv) {
+            Some(MoveClass::Loss(..)) => {
+                format!("lose the {mine} to {} {theirs}", self.whose(seat))
+            }
+            _ => format!("attack {} {theirs} with the {mine}", self.whose(seat)),
+        }
     }
 
     /// Why the player to move may not make a move, said to that player.

@@ -96,6 +96,9 @@ impl Sketch {
         struct Wrapped<T> {
             position: T,
         }
+        // Text that is pasted from a message often comes in a Markdown fence.
+        let fenced = text.trim().strip_prefix("```").and_then(|text| text.strip_suffix("```"));
+        let text = fenced.map_or(text, |inside| inside.strip_prefix("json").unwrap_or(inside));
         if !text.trim_start().starts_with(['{', '[']) {
             return short_form::parse(text);
         }

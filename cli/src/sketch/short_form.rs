@@ -39,7 +39,7 @@ fn items(line: &str) -> impl Iterator<Item = &str> {
     let mut inside = false;
     line.split(move |c| {
         inside = c == '[' || (inside && c != ']');
-        !inside && matches!(c, ',' | ';')
+        !inside && matches!(c, ',' | ';' | '\r')
     })
 }
 

@@ -11,7 +11,7 @@ fn the_short_form_and_json_give_the_same_position() {
     let expected: Position = serde_json::from_str(json).unwrap();
     let wrapped = format!(r#"{{"type":"move","position":{json}}}"#);
     let typed = "k 4 ? [9, 10]\r\n\r\n10 10 ?; q2?[5], turn 1, Passes: 2, blind_attacks";
-    for text in [json, &wrapped, typed] {
+    for text in [json, &wrapped, typed, &format!("```json\n{json}\n```\n")] {
         assert_eq!(filled_in(text, 0).unwrap(), expected);
     }
 }

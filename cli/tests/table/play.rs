@@ -131,3 +131,15 @@ fn a_game_saved_by_the_first_release_opens_and_a_doubtful_one_is_refused() {
     assert!(!home.path("started").exists());
     home.ok("play --resume changed.json --against random", "");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_bot_that_breaks_the_protocol_forfeits_and_the_game_goes_on() {
+    let home = Home::new();
+    home.write("bot.sh", r#"read _; echo '{"name":"rude"}'; while read _; do echo nonsense; done"#);
+    let table = "--against 'exec:sh bot.sh' --against greedy --record game.jsonl";
+    let out = home.ok(&format!("play --players 3 --seed 4 {table}"), &every_move());
+    assert_eq!(out.matches("Fox forfeits").count(), 1);
+    assert_says(&out, "3rd Fox (forfeited)");
+    assert_says(&home.ok("replay game.jsonl --summary", ""), "3rd exec:sh bot.sh (forfeited)");
+}

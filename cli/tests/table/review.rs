@@ -13,7 +13,7 @@ fn the_move_that_lost_the_game_is_named_with_the_better_one() {
     assert_says(
         &out,
         "Costliest moves (Ann) 1. Ann chose to attack greedy's queen with the queen (ax1b, 0.0%). \
-         Better was to attack greedy's queen with the 10 (cx1b, 100.0%). Cost: 100.0 points, \
+         Better was to lose the 10 to greedy's queen (cx1b, 100.0%). Cost: 100.0 points, \
          blunder, exact.",
     );
 }
