@@ -108,7 +108,7 @@ impl Position {
         can_draw
     }
 
-    #[inline]
+    #[inline(always)]
     fn settle(
         &mut self,
         winner: Fighter,
@@ -118,7 +118,7 @@ impl Position {
     ) {
         // Step 3: the winner's card stays. The spoils are the loser's card and all that were drawn.
         let lost = self.face_up_card(loser.seat, loser.slot);
-        self.put(loser.seat, loser.slot, Card::Empty);
+        self.empty_slot(loser.seat, loser.slot);
         let add_spoils = |pile: &mut Pile| {
             pile.add(lost);
             if let Some(drawn) = drawn {

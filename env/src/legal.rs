@@ -2,7 +2,7 @@
 
 use crate::moves::attack_action;
 use crate::zone::SlotSet;
-use crate::{Card, Move, Position, Rng, Seat, Slot, Status};
+use crate::{Card, Move, Player, Position, Rng, Seat, Slot, Status};
 
 /// Why a move was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -45,14 +45,12 @@ pub struct LegalMoves<'a> {
 
 impl Position {
     /// The moves open to the seat to move; none unless the game waits for a move.
-    #[inline]
+    #[inline(always)]
     pub fn legal_moves(&self) -> LegalMoves<'_> {
         let to_move = matches!(self.status(), Status::Move(_));
-        let zone = &self[self.turn].zone;
+        let Player { zone, face_up, .. } = &self[self.turn];
         let attackers = self.attackers();
-        let face_up: usize =
-            self.players.iter().map(|player| player.zone.face_up_slots().len()).sum();
-        let targets = if to_move { face_up - zone.face_up_slots().len() } else { 0 };
+        let targets = if to_move { usize::from(self.face_up_cards) - face_up.len() } else { 0 };
         let flip = to_move & (zone.count(Card::FaceDown) > 0);
         let can_act = flip | (attackers.len() * targets > 0);
         let pass = to_move & !(self.everybody_passed() & can_act);
@@ -60,7 +58,7 @@ impl Position {
     }
 
     /// Says why `mv` is not legal, if it isn't.
-    #[inline]
+    #[inline(always)]
     pub fn check(&self, mv: Move) -> Result<(), IllegalMove> {
         let zone = match self.status() {
             Status::Move(mover) => &self[mover].zone,
@@ -98,10 +96,12 @@ impl Position {
     /// The slots that the seat to move can attack with.
     #[inline]
     pub(crate) fn attackers(&self) -> SlotSet {
-        let blind = self.rules.blind_attacks();
-        self[self.turn]
-            .zone
-            .slots_where(|card| card.rank().is_some() | (blind & (card == Card::FaceDown)))
+        let mover = &self[self.turn];
+        if self.rules.blind_attacks() {
+            mover.zone.slots_where(|card| card != Card::Empty)
+        } else {
+            mover.face_up
+        }
     }
 
     #[inline]
@@ -141,7 +141,7 @@ impl<'a> LegalMoves<'a> {
     }
 
     /// A uniformly random legal move.
-    #[inline]
+    #[inline(always)]
     pub fn sample(&self, rng: &mut Rng) -> Option<Move> {
         let attacks = self.attackers.len() * self.targets;
         let index = rng.below(self.len());
@@ -168,13 +168,13 @@ impl<'a> LegalMoves<'a> {
         let (mut total, mut seat, mut skipped) = (0, 0, 0);
         for (number, player) in players.iter().enumerate() {
             let is_opponent = usize::from(number != self.position.turn.index());
-            let cards = is_opponent * player.zone.face_up_slots().len();
+            let cards = is_opponent * player.face_up.len();
             total += cards;
             let is_before = usize::from(total <= index);
             seat += is_before;
             skipped += is_before * cards;
         }
-        (Seat(seat as u8), players[seat].zone.face_up_slots().nth(index - skipped))
+        (Seat(seat as u8), players[seat].face_up.nth(index - skipped))
     }
 
     /// Sets `mask[action]` for every action number; `mask` has one entry for each.
@@ -184,7 +184,7 @@ impl<'a> LegalMoves<'a> {
         (mask[0], mask[1]) = (self.pass, self.flip);
         let attackers = Slot::ALL.map(|slot| self.attackers.contains(slot) & (self.targets > 0));
         for (distance, seat) in position.rules.seats_from(position.turn).enumerate().skip(1) {
-            let targets = position[seat].zone.face_up_slots();
+            let targets = position[seat].face_up;
             for theirs in Slot::ALL {
                 let first = attack_action(distance, theirs, Slot::A);
                 mask[first..first + 3]

@@ -56,6 +56,9 @@ impl Pile {
     #[inline]
     pub fn sample(&self, rng: &mut Rng) -> Option<Rank> {
         let chosen = rng.below(self.len());
+        if self.len() < 128 {
+            return self.nth_of_few(chosen as u8);
+        }
         // No early exit: a branch on a random value costs more than the whole loop.
         let (mut below, mut index) = (0, 0);
         for &count in &self.counts {
@@ -63,6 +66,17 @@ impl Pile {
             index += usize::from(below <= chosen);
         }
         Rank::ALL.get(index).copied()
+    }
+
+    /// Card number `chosen`, from the lowest, of fewer than 128.
+    #[inline]
+    fn nth_of_few(&self, chosen: u8) -> Option<Rank> {
+        const ONES: u128 = u128::MAX / 255;
+        let mut bytes = [0; 16];
+        bytes[..Rank::COUNT].copy_from_slice(&self.counts);
+        // Multiplying makes each byte a running total, whose top bit is set once it passes `chosen`.
+        let totals = (u128::from_le_bytes(bytes) + u128::from(127 - chosen)).wrapping_mul(ONES);
+        Rank::ALL.get((totals & (ONES << 7)).trailing_zeros() as usize / 8).copied()
     }
 
     #[inline]

@@ -4,12 +4,15 @@ use std::ops::Index;
 
 use smallvec::SmallVec;
 
+use crate::zone::SlotSet;
 use crate::{Battle, Card, Pile, Rank, Rules, Seat, Slot, Source, Zone};
 
 /// One seat's cards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Player {
     pub(crate) zone: Zone,
+    /// Follows from `zone`; kept because every move asks for it.
+    pub(crate) face_up: SlotSet,
     pub(crate) is_in: bool,
     pub(crate) decks_left: u8,
     /// 0 while undecided, or when a position did not give it.
@@ -111,6 +114,8 @@ pub struct Position {
     pub(crate) players_in: u8,
     pub(crate) passes: u32,
     pub(crate) main_pile: u16,
+    /// The number of face-up cards in all zones.
+    pub(crate) face_up_cards: u16,
     pub(crate) draw: Option<Draw>,
     pub(crate) battle: Option<Battle>,
     pub(crate) unseen: Pile,
@@ -125,8 +130,10 @@ impl Position {
         let seat = |[a, b]: [Rank; 2]| {
             unseen.remove(a);
             unseen.remove(b);
+            let zone = Zone([Card::FaceUp(a), Card::FaceUp(b), Card::FaceDown]);
             Player {
-                zone: Zone([Card::FaceUp(a), Card::FaceUp(b), Card::FaceDown]),
+                zone,
+                face_up: zone.face_up_slots(),
                 is_in: true,
                 decks_left: rules.reinforcement_decks() as u8 - 1,
                 place: 0,
@@ -141,6 +148,7 @@ impl Position {
             players_in: rules.players() as u8,
             passes: 0,
             main_pile: (unseen.len() - rules.players()) as u16,
+            face_up_cards: 2 * rules.players() as u16,
             draw: None,
             battle: None,
             unseen,
@@ -265,6 +273,7 @@ impl Clone for Position {
             players_in,
             passes,
             main_pile,
+            face_up_cards,
             draw,
             battle,
             unseen,
@@ -273,6 +282,7 @@ impl Clone for Position {
         } = self;
         (*rules, *turn, *players_in) = (source.rules, source.turn, source.players_in);
         (*passes, *main_pile) = (source.passes, source.main_pile);
+        *face_up_cards = source.face_up_cards;
         (*draw, *battle) = (source.draw, source.battle);
         (*unseen, *casualties) = (source.unseen, source.casualties);
         players.copy_from_slice(&source.players);

@@ -127,6 +127,7 @@ impl SeatSetup {
         let decks_left = decks_left as u8;
         Ok(Player {
             zone: self.zone,
+            face_up: self.zone.face_up_slots(),
             is_in: empty_slots < 3,
             decks_left,
             place: 0,
@@ -150,7 +151,7 @@ impl Setup {
         let casualties = take(&mut unseen, self.casualties.iter().copied(), rules)?;
         let seats = rules.seats().zip(&self.seats);
         let players = seats.map(|(seat, setup)| setup.to_player(seat, rules, &mut unseen));
-        let players: smallvec::SmallVec<_> = players.collect::<Result<_, _>>()?;
+        let players: smallvec::SmallVec<[Player; _]> = players.collect::<Result<_, _>>()?;
         let face_down = self.seats.iter().filter(|seat| seat.zone.face_down().is_some()).count();
         if unseen.len().checked_sub(face_down) != Some(self.main) {
             return Err(PositionError::UnseenCount {
@@ -162,9 +163,10 @@ impl Setup {
         let mut position = Position {
             rules,
             turn: self.turn,
-            players_in: players.iter().filter(|player: &&Player| player.is_in).count() as u8,
+            players_in: players.iter().filter(|player| player.is_in).count() as u8,
             passes: self.passes,
             main_pile: self.main as u16,
+            face_up_cards: players.iter().map(|player| player.face_up.len() as u16).sum(),
             draw: None,
             battle: None,
             unseen,

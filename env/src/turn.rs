@@ -100,11 +100,11 @@ impl Position {
         }
         match purpose {
             DrawPurpose::Flip(slot) | DrawPurpose::Replacement(slot) => {
-                self.put(seat, slot, Card::FaceUp(card));
+                self.lay_face_up(seat, slot, card);
                 self.end_turn();
             }
             DrawPurpose::BlindAttack { from, seat: defender, slot } => {
-                self.put(seat, from, Card::FaceUp(card));
+                self.lay_face_up(seat, from, card);
                 self.attack(from, defender, slot, listen);
             }
             DrawPurpose::Tie => self.continue_tie(seat, card, listen),
@@ -144,9 +144,22 @@ impl Position {
         self.draw = Some(Draw { seat: self.turn, from: Source::FaceDown, purpose });
     }
 
+    /// The slot must be empty or face down.
     #[inline]
-    pub(crate) fn put(&mut self, seat: Seat, slot: Slot, card: Card) {
-        self.player_mut(seat).zone.0[slot.index()] = card;
+    fn lay_face_up(&mut self, seat: Seat, slot: Slot, card: Rank) {
+        let player = self.player_mut(seat);
+        player.zone.0[slot.index()] = Card::FaceUp(card);
+        player.face_up.toggle(slot);
+        self.face_up_cards += 1;
+    }
+
+    /// The slot must hold a face-up card.
+    #[inline]
+    pub(crate) fn empty_slot(&mut self, seat: Seat, slot: Slot) {
+        let player = self.player_mut(seat);
+        player.zone.0[slot.index()] = Card::Empty;
+        player.face_up.toggle(slot);
+        self.face_up_cards -= 1;
     }
 
     /// Play goes up the seat numbers and skips players who are out.

@@ -161,18 +161,24 @@ impl FromStr for Zone {
 serde_as_text!(Zone);
 
 /// A set of slots as a bit mask, read through tables so that it needs no branches.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct SlotSet(u8);
 
 impl SlotSet {
     #[inline]
     pub(crate) fn len(self) -> usize {
-        [0, 1, 1, 2, 1, 2, 2, 3][usize::from(self.0 & 7)]
+        const SIZES: &[u8; 8] = &[0, 1, 1, 2, 1, 2, 2, 3];
+        SIZES[usize::from(self.0 & 7)].into()
     }
 
     #[inline]
     pub(crate) fn contains(self, slot: Slot) -> bool {
         self.0 >> slot.index() & 1 == 1
+    }
+
+    #[inline]
+    pub(crate) fn toggle(&mut self, slot: Slot) {
+        self.0 ^= 1 << slot.index();
     }
 
     /// `index` must be below `len()`.
