@@ -3,7 +3,7 @@
 use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 
-use crate::notation::check_format;
+use crate::notation::format_tag;
 use crate::{
     AgentError, EnvConfig, Event, Game, IllegalMove, Move, Opponents, Position, Rng, Rules, Seat,
 };
@@ -76,12 +76,12 @@ struct State {
 /// An environment midway, for serde. It holds all but the opponents themselves.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SavedEnv {
-    format: String,
+    format: Format,
     config: EnvConfig,
     state: State,
 }
 
-const FORMAT: &str = "peace-env/1";
+format_tag!("peace-env/1");
 
 /// One table. The caller drives every seat, or one learner against [`Opponents`].
 ///
@@ -177,13 +177,12 @@ impl Env {
 
     /// The state, ready for serde.
     pub fn save(&self) -> SavedEnv {
-        SavedEnv { format: FORMAT.into(), config: self.config, state: self.state.clone() }
+        SavedEnv { format: Format, config: self.config, state: self.state.clone() }
     }
 
     /// Goes on from a saved state. Pass opponents if, and only if, the saved environment had them.
     pub fn restore(saved: SavedEnv, opponents: Option<Opponents>) -> Result<Self, EnvError> {
-        let SavedEnv { format, config, state } = saved;
-        check_format(&format, FORMAT).map_err(EnvError::Restore)?;
+        let SavedEnv { config, state, .. } = saved;
         opponents.iter().try_for_each(|opponents| opponents.check(config.rules))?;
         let (players, position) = (config.rules.players(), state.game.position());
         let seated = |learner: Seat| {

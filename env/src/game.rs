@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::notation::check_format;
+use crate::notation::format_tag;
 use crate::{Cards, Event, IllegalMove, Move, Pile, Position, Rank, Rng, Rules, Setup, Source};
 
 /// A game in play. Its clones, and its serialised form, go on with the same cards.
@@ -94,11 +94,11 @@ impl Game {
     }
 }
 
-const FORMAT: &str = "peace-game/1";
+format_tag!("peace-game/1");
 
 #[derive(Serialize, Deserialize)]
 struct SavedGame {
-    format: String,
+    format: Format,
     position: Setup,
     /// The face-down cards by seat, then the main pile from the top.
     hidden: Cards,
@@ -109,7 +109,7 @@ impl From<Game> for SavedGame {
     fn from(game: Game) -> Self {
         let hidden = game.face_down.iter().flatten().chain(game.main_pile.iter().rev());
         Self {
-            format: FORMAT.into(),
+            format: Format,
             position: game.position.to_setup().expect("a game never stops in the middle of a move"),
             hidden: hidden.copied().collect(),
             rng: game.rng,
@@ -121,7 +121,6 @@ impl TryFrom<SavedGame> for Game {
     type Error = String;
 
     fn try_from(saved: SavedGame) -> Result<Self, String> {
-        check_format(&saved.format, FORMAT)?;
         let position = saved.position.to_position_or_end().map_err(|error| error.to_string())?;
         let mut hidden = saved.hidden.to_vec();
         hidden.sort_unstable();

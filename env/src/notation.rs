@@ -10,9 +10,7 @@ pub struct ParseError {
 
 impl ParseError {
     pub(crate) fn new(text: &str, expected: &'static str) -> Self {
-        const LONGEST_QUOTE: usize = 40;
-        let text = text.chars().take(LONGEST_QUOTE).collect();
-        Self { text, expected }
+        Self { text: excerpt(text), expected }
     }
 }
 
@@ -44,10 +42,41 @@ macro_rules! serde_as_text {
 }
 pub(crate) use serde_as_text;
 
-/// Refuses stored data of another kind or version, by name.
+/// Declares `Format`, the first field of stored data.
+///
+/// Reading it refuses another kind or version by name, before the fields after it can fail.
+macro_rules! format_tag {
+    ($name:literal) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        #[serde(try_from = "String", into = "&str")]
+        struct Format;
+
+        impl From<Format> for &str {
+            fn from(_: Format) -> Self {
+                $name
+            }
+        }
+
+        impl TryFrom<String> for Format {
+            type Error = String;
+
+            fn try_from(found: String) -> Result<Self, String> {
+                $crate::notation::check_format(&found, $name).map(|()| Format)
+            }
+        }
+    };
+}
+pub(crate) use format_tag;
+
 pub(crate) fn check_format(found: &str, expected: &str) -> Result<(), String> {
     if found == expected {
         return Ok(());
     }
+    let found = excerpt(found);
     Err(format!("the format is {found:?}, but this version of Peace reads {expected:?}"))
+}
+
+/// As much of a user's text as a message quotes.
+fn excerpt(text: &str) -> String {
+    text.chars().take(40).collect()
 }

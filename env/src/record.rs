@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::notation::check_format;
+use crate::notation::format_tag;
 use crate::{
     Card, CardError, Cards, Event, Game, IllegalMove, Move, Position, PositionError, Rules, Seat,
     SeatSetup, Setup, Zone,
 };
+
+format_tag!("peace-record/1");
 
 /// One game, with every card that was turned up, so that it replays without a seed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -218,23 +220,5 @@ impl Record {
     fn check_length(&self, key: &'static str, entries: usize) -> Result<(), RecordError> {
         let players = self.rules.players();
         if entries == players { Ok(()) } else { Err(RecordError::Length { key, players, entries }) }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "&str")]
-struct Format;
-
-impl From<Format> for &str {
-    fn from(_: Format) -> Self {
-        "peace-record/1"
-    }
-}
-
-impl TryFrom<String> for Format {
-    type Error = String;
-
-    fn try_from(found: String) -> Result<Self, String> {
-        check_format(&found, Format.into()).map(|()| Format)
     }
 }
