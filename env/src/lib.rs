@@ -43,6 +43,10 @@ mod vec_env;
 pub mod war;
 mod zone;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/environment.md")]
+mod manual {}
+
 pub use ndarray;
 
 pub use agent::{Agent, AgentError, Decision};

@@ -1,0 +1,114 @@
+//! Records that break the rules, and record files as people save them.
+
+use std::io::{BufReader, Read};
+
+use peace_env::{Game, ReadError, Record, RecordReader, Rng, Rules, Seat};
+use serde_json::{Value, json};
+
+use crate::support::{assert_refused, play_through, some_states};
+
+fn unfinished() -> Value {
+    json!({"format": "peace-record/1", "rules": {"players": 3}, "players": ["greedy", "Zoë", "安"],
+        "deal": ["K4?", "7A?", "92?"],
+        "turns": [{"move": "ax2a", "cards": "T"}, {"move": "flip", "cards": "3"}, {"move": "pass"}]})
+}
+
+fn with(mut record: Value, key: &str, value: Value) -> Record {
+    record[key] = value;
+    serde_json::from_value(record).unwrap()
+}
+
+fn read(bytes: &[u8]) -> Vec<Result<(usize, Record), ReadError>> {
+    RecordReader::new(bytes).collect()
+}
+
+#[test]
+fn a_record_that_breaks_the_rules_is_refused_with_the_turn_and_cause() {
+    let turn = |mv, cards| json!([{"move": "pass"}, {"move": mv, "cards": cards}]);
+    for (key, value, reason) in [
+        ("players", json!(["a"]), "3 players, but players has 1 entries"),
+        ("deal", json!(["K4?"]), "3 players, but deal has 1 entries"),
+        ("deal", json!(["K4?", "7A2", "92?"]), "seat 1 is dealt 7A2"),
+        ("deal", json!(["KK?", "KK?", "K2?"]), "the deal is impossible: the rank K"),
+        ("start", json!(Game::new(Rules::default(), Rng::new(1)).position()), "start disagrees"),
+        ("turns", turn("ax1b", "2"), "turn 2: ax1b is illegal: a player cannot attack their own"),
+        ("turns", turn("flip", ""), "turn 2: the move turns up more cards than are listed"),
+        ("turns", turn("flip", "23"), "turn 2: its cards do not fit the move: no card is to be"),
+        ("places", json!([1, 3, 2]), "the game is not finished"),
+        ("forfeits", json!([3]), "forfeits names seat 3"),
+        ("forfeits", json!([1, 1]), "forfeits names seat 1 twice"),
+    ] {
+        assert_refused(with(unfinished(), key, value).replay(), reason);
+    }
+}
+
+#[test]
+fn a_finished_record_must_have_its_true_places_and_no_further_turn() {
+    let record = play_through(Rules::default(), 1, |_| {});
+    let mut wrong = record.clone();
+    wrong.places.as_mut().unwrap().rotate_left(1);
+    assert_refused(wrong.replay(), "but the game ends with");
+    let mut longer = record.clone();
+    longer.turns.push(record.turns[0].clone());
+    assert_refused(longer.replay(), "the game is over");
+}
+
+#[test]
+fn seats_that_forfeit_are_scored_last() {
+    assert_eq!(Record::score(&[2, 1, 4, 3], &[Seat(1), Seat(3)]), [1, 4, 2, 3]);
+    let mut record = play_through(Rules::default(), 1, |_| {});
+    record.forfeits = vec![record.replay().unwrap().end.turn()];
+    record.places = record.places.map(|played| Record::score(&played, &record.forfeits));
+    assert_eq!(record.replay().unwrap().turns.len(), record.turns.len());
+}
+
+#[test]
+fn a_game_from_a_position_records_its_start() {
+    let mut game = some_states(Rules::default(), 1).swap_remove(10);
+    let start = game.position().clone();
+    let (mut record, mut rng) = (Record::new(&start, Vec::new()), Rng::new(1));
+    while let Some(mv) = game.position().legal_moves().sample(&mut rng) {
+        record.play(&mut game, mv, |_| {}).unwrap();
+    }
+    let replay = serde_json::from_value::<Record>(json!(record)).unwrap().replay().unwrap();
+    assert_eq!((&replay.turns[0].before, &replay.end), (&start, game.position()));
+}
+
+#[test]
+fn a_file_as_people_save_it_reads_like_a_clean_one() {
+    let clean = unfinished().to_string();
+    let loose = clean.replace("K4?", "k 4 ?").replace("\"T\"", "\"10\"").replace("ax2a", " AX2A");
+    let games = read(format!("\u{feff}{loose}\r\n\r\n  \n\u{feff} {clean} ").as_bytes());
+    let record: Record = serde_json::from_str(&clean).unwrap();
+    let games: Vec<_> = games.into_iter().map(Result::unwrap).collect();
+    assert_eq!(games, [(1, record.clone()), (4, record)]);
+}
+
+#[test]
+fn a_file_cut_anywhere_in_its_last_line_gives_up_its_whole_games() {
+    let line = format!("{}\n", unfinished());
+    for length in line.len() + 1..2 * line.len() - 1 {
+        let games = read(&line.repeat(2).as_bytes()[..length]);
+        assert!(matches!(games[..], [Ok(_), Err(ReadError::CutOff { line: 2 })]), "{games:?}");
+    }
+}
+
+#[test]
+fn a_bad_line_is_named_and_ends_the_reading() {
+    let good = unfinished().to_string();
+    for (bad, reason) in [
+        (b"{\"format\": 1}".as_slice(), "line 2, column 12: invalid type"),
+        (b"{", "each game must be on one line"),
+        (b"\xff\xfe{\0", "line 2 is not UTF-8"),
+    ] {
+        let mut games = read(&[good.as_bytes(), bad, good.as_bytes()].join(&b'\n'));
+        assert_eq!(games.len(), 2);
+        assert_refused(games.pop().unwrap(), reason);
+    }
+}
+
+#[test]
+fn an_endless_line_is_refused() {
+    let endless = BufReader::new(b"\n".chain(std::io::repeat(b' ')));
+    assert_refused(RecordReader::new(endless).next().unwrap(), "line 2 is longer than the limit");
+}

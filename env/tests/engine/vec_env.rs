@@ -1,0 +1,118 @@
+//! `VecEnv` is that many single environments.
+
+use peace_env::ndarray::{Array2, ShapeBuilder};
+use peace_env::{Batch, Env, EnvConfig, Reward, Rng, Step, VecEnv, View};
+use proptest::prelude::{any, proptest};
+
+use crate::support::{assert_refused, legal_action, random_opponents, rules_up_to, seeded};
+
+/// Enough to be split between threads, and not evenly.
+const ENVS: usize = 131;
+
+fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+fn legal_actions(batch: &Batch, rng: &mut Rng) -> Vec<usize> {
+    batch.masks.rows().into_iter().map(|mask| legal_action(mask, rng)).collect()
+}
+
+fn assert_row_shows(batch: &Batch, row: usize, step: &Step) {
+    assert_eq!(batch.observations.row(row), step.observation);
+    assert_eq!(batch.masks.row(row), step.mask);
+    assert_eq!(batch.seats[row], step.seat.0);
+}
+
+fn assert_equals_singles(config: EnvConfig, has_opponents: bool, seed: u64) {
+    let (mut many, single) = if has_opponents {
+        let many = VecEnv::with_opponents(ENVS, config, random_opponents()).unwrap();
+        (many, Env::with_opponents(config, random_opponents()).unwrap())
+    } else {
+        (VecEnv::new(ENVS, config), Env::new(config))
+    };
+    let (mut singles, mut batch, mut rng) = (vec![single; ENVS], many.batch(), Rng::new(seed));
+    many.reset(Some(seed), &mut batch).unwrap();
+    for (row, env) in singles.iter_mut().enumerate() {
+        assert_row_shows(&batch, row, &env.reset(Some(seed.wrapping_add(row as u64))).unwrap());
+    }
+    let mut episodes = 0;
+    while episodes < ENVS {
+        let actions = legal_actions(&batch, &mut rng);
+        many.step(&actions, &mut batch).unwrap();
+        for (row, env) in singles.iter_mut().enumerate() {
+            let mut step = env.step(actions[row]).unwrap();
+            assert_eq!(batch.rewards.row(row), step.rewards);
+            assert_eq!(
+                (batch.terminated[row], batch.truncated[row]),
+                (step.terminated, step.truncated)
+            );
+            let has_ended = step.terminated || step.truncated;
+            assert_eq!(
+                many.final_observation(row).as_ref(),
+                has_ended.then_some(&step.observation)
+            );
+            assert_eq!(many.final_position(row), has_ended.then_some(env.position()));
+            if has_ended {
+                episodes += 1;
+                step = env.reset(None).unwrap();
+            }
+            assert_row_shows(&batch, row, &step);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(8))]
+
+    #[test]
+    fn it_equals_single_environments_on_one_thread_and_on_two(
+        rules in rules_up_to(9, 1), seed in any::<u64>(), [table_view, limited] in any::<[bool; 2]>(),
+    ) {
+        let view = if table_view { View::Table } else { View::Counted };
+        let config = EnvConfig::new(rules).with_view(view).with_reward(Reward::Place);
+        for (threads, has_opponents) in [(1, false), (2, false), (1, true), (2, true)] {
+            let config = config.with_max_steps(if limited { 25 } else { 0 });
+            on_threads(threads, || assert_equals_singles(config, has_opponents, seed));
+        }
+    }
+}
+
+#[test]
+fn one_bad_action_changes_no_environment_and_the_first_is_named() {
+    let mut many = VecEnv::new(3 * ENVS, EnvConfig::default());
+    let mut batch = many.batch();
+    assert_refused(many.step(&[0; 3 * ENVS], &mut batch), "call reset");
+    many.reset(Some(u64::MAX), &mut batch).unwrap();
+    let saved = |many: &VecEnv| many.envs().map(Env::save).collect::<Vec<_>>();
+    let before = (saved(&many), batch.clone());
+    let mut actions = legal_actions(&batch, &mut Rng::new(1));
+    (actions[150], actions[390]) = (4, 29);
+    for threads in [1, 2] {
+        let result = on_threads(threads, || many.step(&actions, &mut batch));
+        assert_refused(result, "environment 150: action 4 (cx1a) is illegal");
+    }
+    assert_refused(many.step(&[0], &mut batch), "actions must be");
+    assert_eq!((saved(&many), batch), before);
+}
+
+#[test]
+fn buffers_of_another_shape_or_order_are_refused() {
+    let mut many = VecEnv::new(2, EnvConfig::default());
+    for masks in [Array2::default((2, 28)), Array2::default((2, 29).f())] {
+        let mut batch = many.batch();
+        batch.masks = masks;
+        assert_refused(
+            many.reset(None, &mut batch),
+            "masks must be a row-major array of shape [2, 29]",
+        );
+    }
+}
+
+#[test]
+fn no_environments_make_an_empty_batch() {
+    let mut none = VecEnv::new(0, EnvConfig::default());
+    let mut batch = none.batch();
+    none.reset(None, &mut batch).unwrap();
+    none.step(&[], &mut batch).unwrap();
+    assert_eq!((batch.observations.nrows(), none.final_observation(0)), (0, None));
+}
