@@ -1,4 +1,4 @@
-//! The `random` baseline.
+//! The `random` baseline. It is a yardstick, so how it plays must never change.
 
 use peace_env::{Agent, AgentError, Move, Position, Rng};
 
