@@ -56,6 +56,10 @@ pub enum EnvError {
     Restore(String),
     #[error("{name} must be a row-major array of shape {expected:?}, not {found:?}")]
     Buffer { name: &'static str, expected: Vec<usize>, found: Vec<usize> },
+    #[error("at least one environment is needed")]
+    NoEnvs,
+    #[error("its options are not those of environment 0")]
+    OtherConfig,
     #[error("environment {index}: {cause}")]
     InEnv { index: usize, cause: Box<EnvError> },
 }
@@ -200,6 +204,10 @@ impl Env {
             }
             _ => Ok(Self { config, opponents, state }),
         }
+    }
+
+    pub(crate) fn has_opponents(&self) -> bool {
+        self.opponents.is_some()
     }
 
     /// The seat whose observation a step returns.

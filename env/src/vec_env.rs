@@ -35,7 +35,7 @@ pub struct VecEnv {
 impl VecEnv {
     /// `count` environments in which the caller moves for every seat. Call `reset` first.
     pub fn new(count: usize, config: EnvConfig) -> Self {
-        Self::of(std::iter::repeat_with(|| Env::new(config)).take(count), config, ENVS_PER_TASK)
+        Self::of((0..count).map(|_| Env::new(config)).collect(), config)
     }
 
     /// `count` environments with one learner each. Call `reset` first.
@@ -46,13 +46,27 @@ impl VecEnv {
     ) -> Result<Self, EnvError> {
         let envs: Result<Vec<_>, _> =
             (0..count).map(|_| Env::with_opponents(config, opponents.clone())).collect();
-        Ok(Self::of(envs?.into_iter(), config, ENVS_PER_TASK_WITH_OPPONENTS))
+        Ok(Self::of(envs?, config))
     }
 
-    fn of(envs: impl Iterator<Item = Env>, config: EnvConfig, envs_per_task: usize) -> Self {
+    /// Goes on with these environments as they are: the inverse of [`VecEnv::envs`].
+    ///
+    /// There must be at least one, and all must have the same options.
+    pub fn from_envs(envs: Vec<Env>) -> Result<Self, EnvError> {
+        let config = *envs.first().ok_or(EnvError::NoEnvs)?.config();
+        if let Some(index) = envs.iter().position(|env| *env.config() != config) {
+            return Err(in_env(index, EnvError::OtherConfig));
+        }
+        Ok(Self::of(envs, config))
+    }
+
+    fn of(envs: Vec<Env>, config: EnvConfig) -> Self {
+        let has_opponents = envs.iter().any(Env::has_opponents);
+        let envs_per_task =
+            if has_opponents { ENVS_PER_TASK_WITH_OPPONENTS } else { ENVS_PER_TASK };
         let table =
             |env: Env| Table { last_position: env.position().clone(), ended_for: None, env };
-        Self { config, envs_per_task, tables: envs.map(table).collect() }
+        Self { config, envs_per_task, tables: envs.into_iter().map(table).collect() }
     }
 
     /// The options of every environment.
@@ -94,6 +108,15 @@ impl VecEnv {
         out: impl Into<BatchViewMut<'a>>,
     ) -> Result<(), EnvError> {
         let rows = Rows::new(out.into(), self.tables.len(), &self.config)?;
+        if is_parallel(self.tables.len(), self.envs_per_task) {
+            // Checking and stepping are two parallel jobs; this wakes the pool once for both.
+            rayon::scope(|_| self.step_rows(actions, rows))
+        } else {
+            self.step_rows(actions, rows)
+        }
+    }
+
+    fn step_rows(&mut self, actions: &[usize], rows: Rows) -> Result<(), EnvError> {
         self.check(actions)?;
         self.update(rows, |index, table, rewards| {
             let env = &mut table.env;

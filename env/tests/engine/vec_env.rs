@@ -116,3 +116,20 @@ fn no_environments_make_an_empty_batch() {
     none.step(&[], &mut batch).unwrap();
     assert_eq!((batch.observations.nrows(), none.final_observation(0)), (0, None));
 }
+
+#[test]
+fn it_goes_on_alike_after_being_taken_apart_and_put_together() {
+    let mut many = VecEnv::with_opponents(9, EnvConfig::default(), random_opponents()).unwrap();
+    let (mut batch, mut other_batch, mut rng) = (many.batch(), many.batch(), Rng::new(1));
+    many.reset(Some(1), &mut batch).unwrap();
+    for _ in 0..40 {
+        let mut other = VecEnv::from_envs(many.envs().cloned().collect()).unwrap();
+        let actions = legal_actions(&batch, &mut rng);
+        many.step(&actions, &mut batch).unwrap();
+        other.step(&actions, &mut other_batch).unwrap();
+        assert_eq!(other_batch, batch);
+    }
+    assert_refused(VecEnv::from_envs(vec![]), "at least one");
+    let mixed = [View::Counted, View::Table].map(|view| Env::new(many.config().with_view(view)));
+    assert_refused(VecEnv::from_envs(mixed.into()), "environment 1: its options are not");
+}
