@@ -1,0 +1,53 @@
+use serde_json::json;
+
+use crate::server::{Answer, Server};
+
+const RECORD: &str = r#"{"format":"peace-record/1","rules":{"players":3},"players":["greedy","exec:false","Zoë"],"deal":["K4?","7A?","92?"],"turns":[{"move":"ax2a","cards":"T"},{"move":"flip","cards":"3"}]}"#;
+
+fn upload(server: &Server, query: &str, file: &str) -> Answer {
+    server.send("POST", &format!("/api/records{query}"), &[], file.as_bytes())
+}
+
+#[test]
+fn a_record_opens_as_people_save_it() {
+    let server = Server::start(&[]);
+    let untidy = format!("\u{feff}\r\n{}\r\n\r\n", RECORD.replace("K4", "k4").replace('T', "10"));
+    let [tidy, untidy] =
+        [RECORD, &untidy].map(|file| server.read(&upload(&server, "", file).ok(), "").ok());
+    assert_eq!(tidy["steps"], untidy["steps"]);
+    assert_eq!(tidy["position"]["seats"][2]["zone"], "T2?");
+    let bots: Vec<_> = tidy["seats"].as_array().unwrap().iter().map(|seat| &seat["bot"]).collect();
+    assert_eq!(json!(bots), json!(["greedy", null, null]));
+    server.finish(tidy);
+}
+
+#[test]
+fn a_download_uploads_as_the_same_record() {
+    let server = Server::start(&[]);
+    let file = server.read(&server.finish(server.deal(&["person", "greedy"], 1)), "/record").text;
+    assert_eq!(server.read(&upload(&server, "", &file).ok(), "/record").text, file);
+}
+
+#[test]
+fn one_of_several_games_is_chosen_and_a_cut_off_line_is_a_warning() {
+    let server = Server::start(&[]);
+    let file = format!("{RECORD}\n{}\n{}", RECORD.replace("Zoë", "Bo"), &RECORD[..50]);
+    let counted = upload(&server, "", &file).ok();
+    assert_eq!(
+        counted,
+        json!({ "id": null, "games": 2, "warning": "line 3, the last, is cut off" })
+    );
+    let second = server.read(&upload(&server, "?game=2", &file).ok(), "").ok();
+    assert_eq!(second["seats"][2]["name"], "Bo");
+    upload(&server, "?game=3", &file).refused(422, "no game 3");
+}
+
+#[test]
+fn a_bad_record_is_refused_with_its_place() {
+    let server = Server::start(&[]);
+    let illegal = format!("\n{}", RECORD.replace("ax2a", "ax2c"));
+    upload(&server, "", &illegal).refused(422, "line 2: turn 1: ax2c is illegal");
+    upload(&server, "", &RECORD.replace("/1", "/2")).refused(422, "peace-record/2");
+    upload(&server, "", "").refused(422, "no game");
+    assert_eq!(server.get("games").ok()["games"], json!([]));
+}
