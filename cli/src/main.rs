@@ -9,6 +9,7 @@ mod bot;
 mod check_bot;
 mod coach;
 mod eval;
+mod fetch_libtorch;
 mod files;
 mod matches;
 mod narration;
@@ -67,6 +68,8 @@ enum Command {
     War(war::Args),
     /// Measure this machine's speeds
     Bench(bench::Args),
+    /// Download the libtorch that building the trainer needs, and print its folder
+    FetchLibtorch(fetch_libtorch::Args),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(peace completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -87,6 +90,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::CheckBot(args) => check_bot::run(args),
         Command::War(args) => war::run(args),
         Command::Bench(args) => bench::run(args),
+        Command::FetchLibtorch(args) => fetch_libtorch::run(args),
         Command::Completions { shell } => {
             // The generator panics on a failed write, so it writes to memory.
             let mut script = Vec::new();

@@ -11,9 +11,10 @@ use anyhow::bail;
 const MISSING: &str = "\
 training needs the program peace-train, which is neither beside this one nor on the PATH.
 It links to libtorch, so a plain `cargo build` or `cargo install` leaves it out.
-To get it, install a C++ compiler and Python, and in a checkout of Peace run one of:
-  scripts/build      for target/release/peace, in which every command works
-  scripts/libtorch && cargo install --locked --path training/learner";
+To get it, install a C++ compiler and Python 3. Then, in a checkout of Peace, run
+  scripts/build
+or, if you installed peace with `cargo install --git URL peace-cli`, run with the same URL
+  LIBTORCH=\"$(peace fetch-libtorch)\" cargo install --locked --git URL peace-learner";
 
 #[derive(clap::Args)]
 #[command(disable_help_flag = true)]

@@ -1,0 +1,4 @@
+//! Specs, and the agents that play with a network.
+
+mod search;
+mod spec;

@@ -1,0 +1,88 @@
+use std::fs;
+
+use crate::Place;
+
+#[test]
+fn the_printed_configuration_reads_back_as_itself() {
+    let place = Place::new();
+    let printed = place.train("--print-config --config tiny.toml --minutes 3 --set search.sims=7");
+    assert!(
+        printed.contains("# Leaves evaluated for each move.\nsims = 7\n")
+            && printed.contains("minutes = 3.0")
+    );
+    let as_windows_saves_it = format!("\u{feff}{}", printed.replace('\n', "\r\n"));
+    fs::write(place.path("réglages.toml"), as_windows_saves_it).unwrap();
+    assert_eq!(place.train("--print-config --config réglages.toml"), printed);
+}
+
+#[test]
+fn a_configuration_of_the_first_format_still_opens() {
+    let place = Place::new();
+    let sample = include_str!("config-1.toml");
+    fs::write(place.path("old.toml"), sample).unwrap();
+    let printed = place.train("--print-config --config old.toml");
+    assert!(sample.lines().all(|line| printed.lines().any(|kept| kept == line)), "{printed}");
+}
+
+#[test]
+fn flags_go_over_the_file_and_the_run_keeps_the_result() {
+    let place = Place::new();
+    place.train(
+        "--out run --config tiny.toml --updates 1 --algo ppo --players 2,6 --decks 3 --seed 5",
+    );
+    let kept: toml::Table =
+        String::from_utf8(place.read("run/config.toml")).unwrap().parse().unwrap();
+    let expected: toml::Table = "algo = 'ppo'\nseed = 5\ngames_per_update = 4\n\
+        tables = [{ players = 2, decks = 3, share = 1.0 }, { players = 6, decks = 3, share = 1.0 }]"
+        .parse()
+        .unwrap();
+    assert!(expected.iter().all(|(key, value)| kept[key] == *value), "{kept}");
+}
+
+#[test]
+fn a_mistake_in_the_file_is_refused_with_its_key_and_line() {
+    let place = Place::new();
+    let cases = [
+        ("seed = 1\n[search]\nsimz = 3", ["line 3", "simz", "did you mean sims?"]),
+        ("\n[search]\n\nsims = 0", ["line 4", "sims = 0", "1 to 100000"]),
+        ("[optimiser]\nlearning_rate = nan", ["line 2", "learning_rate", "above 0"]),
+        ("[network]\nwidth = 20", ["line 2", "width", "multiple of 16"]),
+        ("\ntables = [{ players = 101 }]", ["line 2", "players", "2 to 100"]),
+        ("tables = []", ["line 1", "tables", "at least one"]),
+        ("[evaluation]\nagainst = ['gredy']", ["line 2", "against", "did you mean greedy?"]),
+        ("algo = 'pp0'", ["line 1", "algo", "did you mean ppo?"]),
+        (
+            "new_key = 1\nformat = 'peace-train/2'",
+            ["line 2", "peace-train/2", "this release reads"],
+        ),
+    ];
+    for (text, parts) in cases {
+        fs::write(place.path("bad.toml"), text).unwrap();
+        let message = place.refusal("--out run --config bad.toml", 2);
+        assert!(
+            message.contains("bad.toml") && parts.iter().all(|part| message.contains(part)),
+            "{message}"
+        );
+    }
+    assert!(!place.path("run").exists());
+}
+
+#[test]
+fn a_mistake_in_the_flags_is_refused_before_anything_is_written() {
+    let place = Place::new();
+    let cases = [
+        ("--minutes 0", 2, "--minutes"),
+        ("--set search.lambda=2", 2, "search.lambda"),
+        ("--set league.current=0 --set league.past=0", 2, "nobody to fill the seats"),
+        ("--players 40 --decks 1", 2, "at least 3 decks"),
+        ("--deterministic --against mcts:ms=1", 2, "depends on the clock"),
+        ("--init tiny.toml", 1, "tiny.toml: it is not a whole safetensors file"),
+        ("--device cuda:99", 1, "the device cuda:99 is not available"),
+        ("--resume", 1, "no run to resume"),
+    ];
+    for (flags, status, cause) in cases {
+        let message = place.refusal(&format!("--out run {flags}"), status);
+        assert!(message.contains(cause), "{message}");
+    }
+    assert!(!place.path("run").exists());
+}

@@ -1,0 +1,110 @@
+use std::fs;
+use std::sync::Arc;
+
+use peace_agents::{Greedy, Policy};
+use peace_arena::Match;
+use peace_env::{Record, Rng, Rules, View};
+use peace_models::{Model, Shape};
+
+use crate::Place;
+
+const SMALL: &str =
+    "--seed 1 --set network.width=32 --set network.blocks=1 --set evaluation.games=200";
+
+/// The 95% interval of the win rate against three `greedy`, without search.
+fn strength(model: Model) -> [f64; 2] {
+    let contest =
+        Match::new(Rules::default(), Arc::new(Policy::new(Arc::new(model))), Arc::new(Greedy));
+    contest.with_seed(99).evaluate(2000).unwrap().ci95
+}
+
+#[test]
+fn untrained_weights_lose_to_greedy() {
+    assert!(
+        strength(Model::random(Shape::new(32, 1).unwrap(), View::Counted, &mut Rng::new(1)))[1]
+            < 0.25
+    );
+}
+
+#[test]
+fn a_short_search_run_learns_to_beat_greedy() {
+    let place = Place::new();
+    let report = place.json(&format!(
+        "--out run --games 900 --set games_per_update=32 --record games.jsonl {SMALL}"
+    ));
+    assert_eq!((report["games"].as_u64(), report["finished"].as_bool()), (Some(900), Some(true)));
+    let best = Model::load(place.path("run/best.safetensors")).unwrap();
+    assert_eq!(report["models"]["run/best.safetensors"], best.hash());
+    assert_eq!(best.training()["config"]["algo"], "search");
+    assert!(strength(best)[0] > 0.33);
+
+    let records = fs::read_to_string(place.path("games.jsonl")).unwrap();
+    assert_eq!(records.lines().count(), 400);
+    assert!(
+        records.lines().all(|line| serde_json::from_str::<Record>(line).unwrap().replay().is_ok())
+    );
+    let curves = fs::read_to_string(place.path("run/curves.svg")).unwrap();
+    assert!(curves.contains("<polyline") && curves.contains("heuristic"));
+}
+
+#[test]
+fn a_short_ppo_run_on_the_table_view_learns_a_response_to_greedy() {
+    let place = Place::new();
+    place.train(&format!(
+        "--out run --algo ppo --view table --against greedy --games 15000 {SMALL}"
+    ));
+    let best = Model::load(place.path("run/best.safetensors")).unwrap();
+    assert_eq!(best.view(), View::Table);
+    assert!(strength(best)[0] > 0.33);
+}
+
+#[test]
+fn fine_tuning_starts_from_the_model_and_names_it() {
+    let place = Place::new();
+    place.train("--out run --config tiny.toml --init shipped --updates 1");
+    let latest = Model::load(place.path("run/latest.safetensors")).unwrap();
+    assert_eq!(latest.shape(), Model::shipped().shape());
+    assert_eq!(latest.training()["started_from"]["sha256"], Model::shipped().hash());
+    assert_ne!(latest.weights(), Model::shipped().weights());
+    assert!(strength(latest)[0] > 0.4);
+}
+
+fn write_scaled_model(place: &Place, factor: f32) {
+    let tame = Model::random(Shape::new(16, 1).unwrap(), View::Counted, &mut Rng::new(1));
+    let weights = tame.weights().iter().map(|weight| weight * factor).collect();
+    let model = Model::from_weights(tame.shape(), tame.view(), weights, ().into()).unwrap();
+    fs::write(place.path("scaled.safetensors"), model.as_bytes()).unwrap();
+}
+
+/// Whole games hold seats that are out, and positions with one legal move.
+#[test]
+fn huge_logits_give_finite_losses() {
+    let place = Place::new();
+    write_scaled_model(&place, 100.0);
+    for algo in ["search", "ppo"] {
+        place.train(&format!(
+            "--out {algo} --algo {algo} --config tiny.toml --init scaled.safetensors --updates 3"
+        ));
+        for line in place.metrics(algo) {
+            // A number that is not finite is left out of the metrics.
+            assert!(
+                ["loss/value", "loss/policy", "policy/entropy", "policy/kl"]
+                    .iter()
+                    .all(|tag| line[tag].is_f64())
+            );
+        }
+        assert!(place.metrics(algo)[0]["loss/value"].as_f64().unwrap() > 1000.0);
+    }
+}
+
+#[test]
+fn a_nan_stops_the_run_before_it_is_saved() {
+    let place = Place::new();
+    write_scaled_model(&place, 1e20);
+    let message =
+        place.refusal("--out run --config tiny.toml --init scaled.safetensors --updates 3", 1);
+    assert!(message.contains("not a finite number"), "{message}");
+    assert_eq!(place.list("run/resume"), ["update-00000000.checkpoint"]);
+    let weights = |name| Model::load(place.path(name)).unwrap().weights().to_vec();
+    assert_eq!(weights("run/latest.safetensors"), weights("scaled.safetensors"));
+}

@@ -1,0 +1,198 @@
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::process::Command;
+use std::time::Duration;
+
+use peace_models::Model;
+use serde_json::Value;
+
+use crate::{Place, stderr, wait_until};
+
+const EXACT: &str = "--config tiny.toml --deterministic";
+
+/// Every model, and every measurement that does not come from the clock.
+fn assert_same_run(place: &Place, first: &str, second: &str) {
+    let models = place.list(&format!("{first}/checkpoints"));
+    assert_eq!(models, place.list(&format!("{second}/checkpoints")));
+    let models = models.iter().map(|name| format!("checkpoints/{name}"));
+    for name in models.chain(["latest.safetensors".into(), "best.safetensors".into()]) {
+        assert!(
+            place.read(&format!("{first}/{name}")) == place.read(&format!("{second}/{name}")),
+            "{name} differs"
+        );
+    }
+    let losses = |run| -> Vec<_> {
+        let keys = ["update", "games", "loss/value", "loss/policy", "value/calibration_error"];
+        place.metrics(run).iter().map(|line| keys.map(|key| line[key].clone())).collect()
+    };
+    assert_eq!(losses(first), losses(second));
+}
+
+#[test]
+fn twice_the_updates_equal_a_resume_bit_for_bit_on_any_threads() {
+    for algo in ["search", "ppo"] {
+        let place = Place::new();
+        place.train(&format!("--out whole {EXACT} --algo {algo} --updates 10 --threads 1"));
+        place.train(&format!("--out parts {EXACT} --algo {algo} --updates 5 --threads 3"));
+        assert!(place.read("whole/latest.safetensors") != place.read("parts/latest.safetensors"));
+        place.train("--out parts --resume --updates 5 --threads 2");
+        assert_same_run(&place, "whole", "parts");
+        assert_eq!(
+            place.list("parts/resume"),
+            ["update-00000009.checkpoint", "update-00000010.checkpoint"]
+        );
+        assert_eq!(place.list("parts/checkpoints").len(), 3);
+    }
+}
+
+#[test]
+fn a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
+    let place = Place::new();
+    place.train(&format!("--out whole {EXACT} --updates 60"));
+    let mut flags = format!("--out killed {EXACT} --updates 60");
+    // It saves after every update, so these fall in saves as well as in games and in learning.
+    for kill in 1..=8 {
+        let trainer = place.start(&flags);
+        place.wait_for_update("killed", 5 * kill);
+        std::thread::sleep(Duration::from_millis(kill * 3 % 11));
+        trainer.signal("KILL");
+        flags = "--out killed --resume".into();
+    }
+    place.train(&flags);
+    assert_same_run(&place, "whole", "killed");
+}
+
+#[test]
+fn ctrl_c_and_sigterm_save_and_say_how_to_resume() {
+    for signal in ["INT", "TERM"] {
+        let place = Place::new();
+        let trainer = place
+            .start("--out 'my run' --config tiny.toml --minutes 60 --set checkpoints.seconds=3600");
+        place.wait_for_update("my run", 3);
+        let output = trainer.signal(signal);
+        assert!(
+            output.status.success()
+                && stderr(&output).contains("peace train --out 'my run' --resume")
+        );
+        let done = *place.updates("my run").last().unwrap();
+        assert_eq!(place.json("--out 'my run' --resume --updates 1")["updates"], done + 1);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_stops_the_run_and_loses_no_checkpoint() {
+    let place = Place::new();
+    let trainer = place.start(&format!("--out run {EXACT} --minutes 60"));
+    place.wait_for_update("run", 3);
+    // Every file is first written under this name, and every write to this device finds no space.
+    wait_until(|| symlink("/dev/full", place.path("run/.partial")).is_ok());
+    let output = trainer.finish();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(stderr(&output).contains("No space left") && stderr(&output).contains("--resume"));
+
+    // Here the space runs out in the middle of a checkpoint.
+    let limited = "trap '' XFSZ; ulimit -f 40; exec \"$0\" --out run --resume";
+    let mut shell = Command::new("sh");
+    shell.args(["-c", limited, env!("CARGO_BIN_EXE_peace-train")]).current_dir(place.path(""));
+    assert!(stderr(&shell.output().unwrap()).contains("cannot write run/resume/update-"));
+
+    let updates = place.json("--out run --resume --updates 2")["updates"].as_u64().unwrap();
+    assert!(updates >= 4);
+    place.train(&format!("--out whole {EXACT} --updates {updates}"));
+    assert_same_run(&place, "whole", "run");
+}
+
+#[test]
+fn a_damaged_checkpoint_is_passed_over_but_a_newer_format_is_not() {
+    let place = Place::new();
+    place.train("--out run --config tiny.toml --updates 3");
+    let (newest, bytes) = (
+        "run/resume/update-00000003.checkpoint",
+        place.read("run/resume/update-00000003.checkpoint"),
+    );
+    fs::write(place.path(newest), [b"peace-checkpoint/2\n", &bytes[19..]].concat()).unwrap();
+    assert!(place.refusal("--out run --resume", 1).contains("its format is peace-checkpoint/2"));
+    fs::write(place.path(newest), &bytes[..bytes.len() / 2]).unwrap();
+    let output = place.start("--out run --resume").finish();
+    assert!(output.status.success() && stderr(&output).contains("does not match its checksum"));
+    assert_eq!(place.updates("run"), [1, 2, 3]);
+}
+
+#[test]
+fn a_checkpoint_of_the_first_format_still_resumes() {
+    let place = Place::new();
+    fs::create_dir_all(place.path("run/resume")).unwrap();
+    fs::write(
+        place.path("run/resume/update-00000002.checkpoint"),
+        include_bytes!("checkpoint-1.bin"),
+    )
+    .unwrap();
+    assert_eq!(place.json("--out run --resume")["games"], 8);
+    assert_eq!(place.list("run/checkpoints"), ["update-00000002.safetensors"]);
+    let weights = |name| Model::load(place.path(name)).unwrap().weights().to_vec();
+    assert_eq!(
+        weights("run/latest.safetensors"),
+        weights("run/checkpoints/update-00000002.safetensors")
+    );
+    assert_eq!(place.json("--out run --resume --updates 1")["updates"], 3);
+}
+
+#[test]
+fn a_run_is_neither_shared_nor_overwritten_nor_reshaped() {
+    let place = Place::new();
+    let trainer = place.start("--out run --config tiny.toml --minutes 60");
+    place.wait_for_update("run", 1);
+    for flags in ["--resume", "--force"] {
+        assert!(place.refusal(&format!("--out run {flags}"), 1).contains("another trainer"));
+    }
+    trainer.signal("TERM");
+    let latest = place.read("run/latest.safetensors");
+    assert!(place.refusal("--out run --updates 1", 1).contains("already holds a run"));
+    assert!(place.refusal("--out run --resume --algo ppo", 2).contains("algo cannot change"));
+    assert!(place.read("run/latest.safetensors") == latest);
+
+    fs::write(place.path("run/notes.txt"), "mine").unwrap();
+    place.train("--out run --config tiny.toml --updates 1 --force");
+    assert_eq!((place.updates("run"), place.read("run/notes.txt")), (vec![1], b"mine".into()));
+}
+
+#[test]
+fn tensorboard_reads_a_resumed_run_with_no_step_doubled() {
+    let place = Place::new();
+    place.train("--out run --config tiny.toml --updates 3");
+    // These updates are logged but never saved, so the resumed run makes them again.
+    let trainer = place.start("--out run --resume --minutes 60 --set checkpoints.seconds=3600");
+    place.wait_for_update("run", 6);
+    trainer.signal("KILL");
+    place.train("--out run --resume --updates 5");
+
+    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+    let script = "source scripts/common.sh; tools=$(python_tools tensorboard scripts/requirements/tensorboard.txt) \
+        && \"$tools/python\" training/learner/tests/learner/read_tensorboard.py \"$0\"";
+    let output = Command::new("bash")
+        .args(["-c", script])
+        .arg(place.path("run/tensorboard"))
+        .current_dir(root)
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", stderr(&output));
+    let curves: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(place.updates("run"), [1, 2, 3, 4, 5, 6, 7, 8]);
+    for tag in ["loss/value", "policy/entropy", "policy/kl", "games/turns", "strength/greedy"] {
+        let point =
+            |update: &Value, value: &Value| Some((update.as_u64()?, value.as_f64()? as f32));
+        let logged: Vec<_> = place
+            .metrics("run")
+            .iter()
+            .filter_map(|line| point(&line["update"], &line[tag]))
+            .collect();
+        let read: Vec<_> = curves[tag]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(|pair| point(&pair[0], &pair[1]))
+            .collect();
+        assert!(read.len() >= 4 && read == logged, "{tag}: {read:?}");
+    }
+}

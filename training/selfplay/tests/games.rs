@@ -1,0 +1,155 @@
+//! The games that both learners train on.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use peace_agents::Greedy;
+use peace_env::{Agent, AgentError, Move, Position, Rng, Rules, View};
+use peace_models::{Model, Shape};
+use peace_selfplay::{
+    Episode, Guidance, Job, League, PolicyTarget, Sample, guided_games, rollouts,
+};
+
+static GO_ON: AtomicBool = AtomicBool::new(false);
+
+fn model() -> Model {
+    Model::random(Shape::new(16, 1).unwrap(), View::Counted, &mut Rng::new(1))
+}
+
+fn mixed() -> League {
+    let house =
+        Rules::standard(6).unwrap().with_blind_attacks(true).with_reinforcement_decks(2).unwrap();
+    League {
+        tables: vec![(Rules::standard(3).unwrap(), 3.0), (house, 1.0)],
+        seats: vec![(None, 1.0), (Some(Arc::new(Greedy)), 1.0)],
+    }
+}
+
+fn job<'a>(model: &'a Model, league: &'a League, games: u64) -> Job<'a> {
+    Job { model, league, seed: 1, games: 0..games, stop: &GO_ON }
+}
+
+fn samples(episode: &Episode) -> impl Iterator<Item = Sample> {
+    (0..episode.positions()).map(|index| episode.sample(index).unwrap())
+}
+
+fn classes(position: &Position) -> usize {
+    let mut count = 0;
+    position.for_each_class(|_, _| count += 1);
+    count
+}
+
+#[test]
+fn games_do_not_depend_on_the_number_of_threads() {
+    let (model, league) = (model(), mixed());
+    let on = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let job = job(&model, &league, 20);
+        pool.install(|| {
+            (guided_games(&job, &Guidance::default()).unwrap(), rollouts(&job, 0.8).unwrap())
+        })
+    };
+    assert_eq!(on(1), on(3));
+}
+
+#[test]
+fn searched_targets_are_distributions_over_the_seats_and_moves_in_play() {
+    let (model, league) = (model(), mixed());
+    let (episodes, stats) = guided_games(&job(&model, &league, 12), &Guidance::default()).unwrap();
+    assert_eq!((episodes.len(), stats.games), (12, 12));
+    let is_whole = |shares: &[f32]| (shares.iter().sum::<f32>() - 1.0).abs() < 1e-4;
+    let (mut moves, mut searched) = (0, 0);
+    for Sample { position, win_chances, policy } in episodes.iter().flat_map(samples) {
+        assert!(is_whole(&win_chances));
+        assert!(
+            position
+                .players()
+                .iter()
+                .zip(win_chances)
+                .all(|(player, chance)| player.is_in() || chance == 0.0)
+        );
+        moves += u64::from(classes(&position) > 0);
+        if let Some(PolicyTarget::Searched(policy)) = policy {
+            assert!(is_whole(&policy) && policy.len() == classes(&position));
+            searched += 1;
+        }
+    }
+    assert!(moves == stats.turns && (1..moves).contains(&searched));
+    assert_eq!(episodes[0].sample(episodes[0].positions()), None);
+    assert_eq!(
+        postcard::from_bytes::<Vec<Episode>>(&postcard::to_stdvec(&episodes).unwrap()).unwrap(),
+        episodes
+    );
+}
+
+#[test]
+fn even_with_huge_logits_ppo_draws_only_legal_moves_that_had_a_chance() {
+    let (tame, league) = (model(), mixed());
+    let huge = tame.weights().iter().map(|weight| weight * 300.0).collect();
+    let model = Model::from_weights(tame.shape(), tame.view(), huge, ().into()).unwrap();
+    let (samples, stats) = rollouts(&job(&model, &league, 21), 0.8).unwrap();
+    assert!(stats.games == 21 && samples.len() > 500);
+    for Sample { position, policy, .. } in samples {
+        if let Some(PolicyTarget::Played { choice, log_probability, advantage }) = policy {
+            assert!(
+                choice < classes(&position)
+                    && log_probability.is_finite()
+                    && advantage.abs() <= 1.0
+            );
+        }
+    }
+}
+
+#[test]
+fn with_a_lambda_of_one_every_target_is_the_outcome() {
+    let (model, league) = (model(), League::self_play(Rules::default()));
+    let (samples, _) = rollouts(&job(&model, &league, 1), 1.0).unwrap();
+    let outcome = &samples[samples.len() - 1].win_chances;
+    let winner = outcome.iter().position(|&chance| chance == 1.0).unwrap();
+    assert!(samples[samples.len() - 1].position.players()[winner].is_in());
+    assert!(samples.iter().all(|sample| (sample.win_chances[winner] - 1.0).abs() < 1e-4));
+}
+
+/// Plays as `greedy` and counts the first moves that it makes as the dealer, or always flips.
+struct Probe(Option<AtomicUsize>);
+
+impl Agent for Probe {
+    fn name(&self) -> String {
+        "probe".into()
+    }
+
+    fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
+        let Some(openings) = &self.0 else { return Ok(Move::Flip) };
+        let is_opening =
+            position.turn().index() == 0 && position.unseen().len() == 44 && position.passes() == 0;
+        openings.fetch_add(is_opening.into(), Ordering::Relaxed);
+        Greedy.choose(position, rng)
+    }
+}
+
+#[test]
+fn tables_and_seats_are_drawn_by_their_shares() {
+    let (model, probe) = (model(), Arc::new(Probe(Some(AtomicUsize::new(0)))));
+    let tables =
+        vec![(Rules::default(), 3.0), (Rules::standard(2).unwrap().with_decks(2).unwrap(), 1.0)];
+    let league = League { tables, seats: vec![(None, 1.0), (Some(probe.clone()), 2.0)] };
+    let cheap = Guidance { sims: 1, remove_luck: false, ..Guidance::default() };
+    let (episodes, _) = guided_games(&job(&model, &league, 800), &cheap).unwrap();
+    let of_four =
+        episodes.iter().filter(|game| game.sample(0).unwrap().position.rules().players() == 4);
+    assert!(of_four.count().abs_diff(600) < 50);
+    // The dealer is not the learner's own seat three times in four, and then the probe's two in three.
+    assert!(probe.0.as_ref().unwrap().load(Ordering::Relaxed).abs_diff(300) < 55);
+}
+
+#[test]
+fn an_opponent_that_moves_illegally_is_named() {
+    let model = model();
+    let league = League { seats: vec![(Some(Arc::new(Probe(None))), 1.0)], ..mixed() };
+    let job = job(&model, &league, 2);
+    for error in
+        [guided_games(&job, &Guidance::default()).unwrap_err(), rollouts(&job, 0.8).unwrap_err()]
+    {
+        assert!(error.to_string().starts_with("the opponent probe failed: flip is illegal"));
+    }
+}
