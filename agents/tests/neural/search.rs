@@ -13,8 +13,7 @@ fn play(rules: Rules, seed: u64, agent: &dyn Agent) -> Vec<Position> {
     let (mut game, mut rng) = (Game::new(rules, Rng::for_cards(seed, 0)), Rng::new(seed));
     let mut positions = vec![game.position().clone()];
     while !game.position().is_over() {
-        game.play(agent.choose(game.position(), &mut rng).unwrap())
-            .unwrap();
+        game.play(agent.choose(game.position(), &mut rng).unwrap()).unwrap();
         positions.push(game.position().clone());
     }
     positions

@@ -35,7 +35,10 @@ fn a_model_of_the_first_format_gives_the_answers_that_it_always_gave() {
         .flat_map(|index| evaluations.moves(index))
         .map(|choice| f64::from(choice.logit))
         .sum();
-    assert!((dealer - 245.2103).abs() < 1e-3 && (logits + 264.0013).abs() < 1e-2, "{dealer} {logits}");
+    assert!(
+        (dealer - 245.2103).abs() < 1e-3 && (logits + 264.0013).abs() < 1e-2,
+        "{dealer} {logits}"
+    );
 }
 
 #[test]
