@@ -19,7 +19,7 @@ const LONG_LOOK: Budget = Budget::Sims(1000);
 pub struct CostlyMove {
     /// The mover's index among the agents.
     pub agent: usize,
-    /// The game's number, from 0.
+    /// The game's number, from 1.
     pub game: u64,
     /// The turn's number, from 1.
     pub turn: usize,

@@ -48,7 +48,7 @@ pub struct GameResult {
 pub struct Forfeit {
     /// The bot's index among the agents.
     pub agent: usize,
-    /// The game's number, from 0.
+    /// The game's number, from 1.
     pub game: u64,
     /// Where the bot sat.
     pub seat: Seat,

@@ -20,6 +20,10 @@
 //! A deal's result depends only on the agents, the seed and the deal's number, so a match can be
 //! stopped and resumed, or shared out among machines.
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/evaluation.md")]
+struct ManualExamples;
+
 mod contest;
 mod costly;
 mod deal;

@@ -15,6 +15,7 @@ pub(crate) const GAMES_AT_ONCE: usize = 128;
 
 /// A game in play, with all that is noted about it.
 pub(crate) struct Table {
+    /// From 1, as users count games.
     pub(crate) number: u64,
     game: Game,
     chairs: Vec<Chair>,
@@ -32,7 +33,7 @@ struct Chair {
 }
 
 impl Table {
-    /// Game `number` of a run, on the cards of `deal`, with an agent's index for each seat.
+    /// Game `number` of a run (from 0), on the cards of `deal`, with an agent's index for each seat.
     pub(crate) fn new(
         rules: Rules,
         seed: u64,
@@ -42,7 +43,7 @@ impl Table {
     ) -> Self {
         let chair = |(seat, agent)| Chair { agent, rng: Rng::for_agent(seed, number, seat) };
         Self {
-            number,
+            number: number + 1,
             game: Game::new(rules, Rng::for_cards(seed, deal)),
             chairs: rules.seats().zip(agents).map(chair).collect(),
             turns: 0,

@@ -70,7 +70,7 @@ fn tallies_survive_json_and_merge_in_any_order() {
         assert!(moves.len() == 2 && moves[0].cost >= moves[1].cost);
         for costly in moves {
             // The agent under test sits at seat `g` in game `g` of a deal.
-            assert_eq!(costly.position.turn().index() as u64 == costly.game % 3, agent == 0);
+            assert_eq!(costly.position.turn().index() as u64 == (costly.game - 1) % 3, agent == 0);
             assert_ne!(costly.position.class_of(costly.mv), costly.position.class_of(costly.best));
         }
     }
@@ -133,7 +133,7 @@ fn a_fault_forfeits_one_game_and_is_scored_last() {
     }
     let tally = contest.tally(0..10).unwrap();
     assert_eq!(tally.faults(), [10, 0]);
-    assert_eq!(tally.forfeits().iter().map(|it| it.game).collect::<Vec<_>>(), [1, 5, 9]);
+    assert_eq!(tally.forfeits().iter().map(|it| it.game).collect::<Vec<_>>(), [2, 6, 10]);
     assert_eq!(tally.evaluation().unwrap().seat_win_rates[1], 0.0);
 }
 

@@ -247,8 +247,8 @@ impl Results<'_> {
             {
                 row.set_estimate(&format!("seat_{seat}"), Some((rate, interval)));
             }
-            row.set("faults", result.faults).set_all(&table.details[0].style);
-            row.set_all(&self.rules).set("seed", self.seed);
+            row.set("faults", result.faults).set_all("style_", &table.details[0].style);
+            row.set_all("rules_", &self.rules).set("seed", self.seed);
         }
         sheet
     }

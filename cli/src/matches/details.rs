@@ -97,7 +97,7 @@ pub(crate) fn add_costliest_moves(report: &mut Report, agent: &Details) {
             Move::Attack { .. } => format!("{mv}: {}", narrator.describe(&costly.position, mv)),
             _ => mv.to_string(),
         };
-        let when = [costly.game + 1, costly.turn as u64].map(|number| number.to_string());
+        let when = [costly.game, costly.turn as u64].map(|number| number.to_string());
         [words(costly.mv), words(costly.best), percent(costly.cost)]
             .into_iter()
             .chain(when)
@@ -120,7 +120,7 @@ pub(crate) fn add_faults(report: &mut Report, name: &str, faults: u64, forfeits:
         if forfeits[..index].iter().any(|earlier| earlier.fault.kind == fault.kind) {
             continue;
         }
-        report.note(format!("In game {}, at seat {seat}:", grouped(game + 1)));
+        report.note(format!("In game {}, at seat {seat}:", grouped(*game)));
         report.add(Block::Code(format!("{fault}\nthe request was:\n{}", fault.request)));
     }
 }

@@ -52,7 +52,7 @@ impl Field {
     }
 }
 
-/// A folder's models, with `9` before `10`. A trainer's other tensor files are passed over.
+/// A folder's models, with `9` before `10`. A file that is no model gets a warning.
 fn models_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let list = || std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect();
     let files: std::io::Result<Vec<PathBuf>> = list();

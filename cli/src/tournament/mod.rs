@@ -16,7 +16,7 @@ use results::Results;
 const EXAMPLES: &str = "\
 Examples:
   peace tournament random greedy heuristic policy
-  peace tournament runs/first --as search:sims=32 --html ratings.html
+  peace tournament runs/first/checkpoints --as search:sims=32 --html ratings.html
   peace tournament 'exec:./my-bot' heuristic mcts:sims=200 --games 2000 --json";
 
 #[derive(clap::Args)]

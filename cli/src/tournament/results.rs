@@ -187,12 +187,12 @@ impl<'a> Results<'a> {
                 .set("wins", rating.wins)
                 .set("mean_place", rating.mean_place)
                 .set("faults", details.faults)
-                .set_all(&details.style);
+                .set_all("style_", &details.style);
             for (table, result) in self.ratings.iter().zip(results) {
                 let estimate = result.as_ref().map(|result| (result.win_rate, result.ci95));
                 row.set_estimate(&format!("against {}", table.details.label), estimate);
             }
-            row.set_all(&self.rules).set("seed", self.seed);
+            row.set_all("rules_", &self.rules).set("seed", self.seed);
         }
         sheet
     }

@@ -53,10 +53,11 @@ impl Row {
             .set(format!("{name}_high"), estimate.map(|(_, [_, high])| high))
     }
 
-    /// A column for each field of `fields`.
-    pub(crate) fn set_all(&mut self, fields: &impl Serialize) -> &mut Self {
+    /// A column for each field of `fields`, with `prefix` before its name.
+    pub(crate) fn set_all(&mut self, prefix: &str, fields: &impl Serialize) -> &mut Self {
         if let Ok(Value::Object(fields)) = serde_json::to_value(fields) {
-            self.0.extend(fields);
+            self.0
+                .extend(fields.into_iter().map(|(name, value)| (format!("{prefix}{name}"), value)));
         }
         self
     }

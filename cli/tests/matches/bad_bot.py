@@ -1,0 +1,49 @@
+"""Breaks the protocol as its argument says, at the dealer's first move; otherwise it keeps it."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+MODE = sys.argv[1]
+
+
+def misbehave() -> None:
+    # A child that would outlive us, and that holds our output open.
+    child = subprocess.Popen(["sleep", "300"])
+    with open("pids", "a") as pids:
+        print(os.getpid(), child.pid, file=pids)
+    print("last words <b>\x1b[2J", file=sys.stderr, flush=True)
+    if MODE == "hang":
+        time.sleep(300)
+    elif MODE == "exit":
+        sys.exit(3)
+    elif MODE == "garbage":
+        os.write(1, b"\xff thinking...\n")
+    elif MODE == "twice":
+        os.write(1, b'{"move":"pass"}\n{"move":"flip"}\n')
+    elif MODE == "illegal":
+        print('{"move":"ax0a"}', flush=True)
+    while MODE == "endless":
+        sys.stdout.write("x" * 4096)
+    while MODE == "flood":
+        sys.stderr.write("noise\n" * 1000)
+
+
+for line in sys.stdin:
+    request = json.loads(line)
+    if request["type"] == "hello":
+        print('{"name":"bad"}', flush=True)
+    elif MODE == "untidy":
+        sys.stderr.write("thinking " * 10_000)
+        reply = {"depth": 3, "move": request["legal"][-1].upper()}
+        os.write(1, f"\ufeff\r\n {json.dumps(reply)} \r\n".encode())
+    elif MODE == "needs-seed":
+        print(json.dumps({"move": request["legal"][request["seed"] % 1]}), flush=True)
+    elif MODE == "always-pass":
+        print('{"move":"pass"}', flush=True)
+    elif request["position"]["turn"] == 0 and request["position"]["main"] == 40:
+        misbehave()
+    else:
+        print(json.dumps({"move": request["legal"][-1]}), flush=True)

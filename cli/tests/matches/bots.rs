@@ -1,0 +1,192 @@
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::common::{Home, assert_says};
+use crate::{EXAMPLE_BOT, number, timeless, wait_until};
+
+fn home() -> Home {
+    let home = Home::new();
+    home.write("bad.py", include_str!("bad_bot.py"));
+    home.write("bot.py", EXAMPLE_BOT);
+    home
+}
+
+/// Waits for the end of the bots that misbehaved, and of their children.
+fn assert_none_left(home: &Home) {
+    let pids = home.read("pids");
+    assert!(!pids.is_empty());
+    for pid in pids.split_whitespace() {
+        wait_until(&format!("process {pid} ended"), || {
+            let state =
+                Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
+            matches!(state.trim_ascii().first(), None | Some(b'Z'))
+        });
+    }
+}
+
+/// The bot misbehaves in the first game of each of two deals, and plays the other six.
+fn assert_forfeits(mode: &str, seconds: u32, kind: &str, reason: &str) {
+    let home = home();
+    let result = home.json(
+        &format!(
+            "eval 'exec:python3 bad.py {mode}' --against random --games 8 --seed 1 --no-luck \
+             --move-timeout {seconds} --threads 2 --record games.jsonl --html report.html"
+        ),
+        "",
+    );
+    assert_eq!((&result["games"], &result["faults"]), (&json!(8), &json!(2)), "{result}");
+    let fault = &result["details"][0]["forfeits"][0]["fault"];
+    assert_eq!(fault["kind"], kind);
+    assert_says(fault["reason"].as_str().unwrap(), reason);
+    let last_words = if mode == "flood" { "noise" } else { "last words" };
+    assert_says(fault["stderr"].as_str().unwrap(), last_words);
+    let request: Value = serde_json::from_str(fault["request"].as_str().unwrap()).unwrap();
+    assert_eq!(
+        (&request["position"]["main"], &request["time_ms"]),
+        (&json!(40), &json!(1000 * seconds))
+    );
+
+    for (game, line) in home.read("games.jsonl").lines().enumerate() {
+        let record: Value = serde_json::from_str(line).unwrap();
+        assert_eq!(record["forfeits"], if game % 4 == 0 { json!([0]) } else { Value::Null });
+        assert!(game % 4 != 0 || record["places"][0] == 4);
+    }
+    assert_eq!(home.json("replay games.jsonl", "")["games"], 8);
+    let page = home.read("report.html");
+    assert!(
+        page.contains("forfeited 2 games") && !page.contains("words <b>") && !page.contains('\x1b')
+    );
+    assert_none_left(&home);
+}
+
+#[test]
+fn a_bot_that_hangs_forfeits() {
+    assert_forfeits("hang", 2, "timeout", "no reply within 2 s");
+}
+
+#[test]
+fn a_bot_that_exits_forfeits() {
+    // Its child keeps the output open, so only the time limit shows it.
+    assert_forfeits("exit", 2, "exited", "exit status: 3");
+}
+
+#[test]
+fn a_bot_that_answers_garbage_forfeits() {
+    assert_forfeits("garbage", 60, "garbage", "thinking...`, which is not JSON");
+    assert_forfeits("twice", 60, "garbage", "a reply is one line");
+}
+
+#[test]
+fn a_bot_that_moves_illegally_forfeits() {
+    assert_forfeits("illegal", 60, "illegal_move", "cannot attack their own cards");
+}
+
+#[test]
+fn a_bot_that_sends_an_endless_line_forfeits() {
+    assert_forfeits("endless", 60, "endless_line", "64 KiB");
+}
+
+#[test]
+fn a_bot_that_floods_its_standard_error_forfeits() {
+    assert_forfeits("flood", 60, "stderr_flood", "1 MiB");
+}
+
+#[test]
+fn a_chatty_bot_with_untidy_replies_plays_on() {
+    let command = "eval 'exec:python3 bad.py untidy' --against random --games 4 --no-luck";
+    assert_eq!(home().json(command, "")["faults"], 0);
+}
+
+#[test]
+fn a_bots_words_cannot_steer_the_terminal() {
+    let out = home().ok("simulate --agent 'exec:python3 bad.py illegal' --games 1", "");
+    assert!(out.contains("last words") && out.contains("the request was") && !out.contains('\x1b'));
+}
+
+#[test]
+fn a_bot_that_cannot_start_is_an_error() {
+    let home = home();
+    let fails = |bot: &str, message| {
+        home.fails(
+            &format!("eval 'exec:{bot}' --against random --record games.jsonl"),
+            "",
+            1,
+            message,
+        );
+    };
+    fails("./no-such-bot", "./no-such-bot cannot be run");
+    fails("python3 missing.py", "No such file or directory");
+    fails("cat", "when greeted");
+    assert!(!home.path("games.jsonl").exists());
+}
+
+#[test]
+fn no_bot_outlives_a_killed_match() {
+    let home = home();
+    let command = "eval 'exec:python3 bad.py hang' --against random --move-timeout 300 --threads 1";
+    let mut child = home.command(command).spawn().unwrap();
+    wait_until("the bot hung", || home.path("pids").metadata().is_ok_and(|file| file.len() > 0));
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_none_left(&home);
+}
+
+#[test]
+fn the_example_bot_beats_random_and_repeats_on_any_number_of_threads() {
+    let home = home();
+    let command = "eval 'exec:python3 bot.py' --against random --games 60 --seed 2 --no-luck";
+    let [one, three] =
+        [1, 3].map(|threads| timeless(home.json(&format!("{command} --threads {threads}"), "")));
+    assert!(number(&one["ci95"][0]) > 0.4 && one["faults"] == 0, "{one}");
+    assert_eq!(one, three);
+}
+
+#[test]
+fn check_bot_passes_good_bots_and_says_what_others_get_wrong() {
+    let home = home();
+    assert_says(&home.ok("check-bot python3 bot.py", ""), "The bot keeps the protocol.");
+    let ours = format!("check-bot 'exec:\"{}\" bot greedy'", env!("CARGO_BIN_EXE_peace"));
+    assert_eq!(home.json(&ours, "")["faults"], 0);
+    for (bot, message) in [
+        ("python3 bad.py needs-seed", "FAIL does without \"seed\""),
+        ("python3 bad.py needs-seed", "KeyError: 'seed'"),
+        ("python3 bad.py always-pass", "its move pass is illegal: everybody has passed"),
+        ("sh -c \"python3 bot.py; sleep 300\"", "FAIL ends when its input closes"),
+        ("false", "FAIL starts and gives its name"),
+    ] {
+        let ran = home.run(&format!("check-bot '{bot}' --players 3"), "");
+        assert_eq!(ran.status, Some(1));
+        assert_says(&ran.out, message);
+    }
+}
+
+#[test]
+fn peace_bot_answers_every_line_and_follows_the_seed() {
+    let position =
+        r#"{"rules":{"players":2},"turn":0,"main":46,"seats":[{"zone":"k10?"},{"zone":"7A?"}]}"#;
+    let ask =
+        |seed: i64| format!(r#"{{"type":"move","position":{position},"seed":{seed},"new":1}}"#);
+    let requests: Vec<String> = (-10..10).map(ask).collect();
+    let input =
+        format!("\u{feff}{{\"type\":\"hello\",\"protocol\":1}}\r\n\r\n{}", requests.join("\r\n"));
+    let home = Home::new();
+    let out = home.ok("bot random", &input);
+    let replies: Vec<&str> = out.lines().collect();
+    assert_eq!((replies.len(), replies[0]), (21, r#"{"name":"random"}"#));
+    assert!(replies[2..].iter().any(|reply| *reply != replies[1]));
+    assert_eq!(out, home.ok("bot random", &input));
+
+    let bad = [
+        "nonsense",
+        r#"{"type":"hello","protocol":2}"#,
+        &ask(1).replace("46", "45"),
+        &"x".repeat(2 << 20),
+    ];
+    let ran = home.run("bot greedy", &format!("{}\n{}\n", bad.join("\n"), ask(1)));
+    let replies: Vec<&str> = ran.out.lines().collect();
+    assert_eq!((ran.status, replies.len(), replies[4]), (Some(1), 5, r#"{"move":"ax1a"}"#));
+    for (reply, reason) in replies.iter().zip(["expected", "protocol is 2", "main pile", "1 MiB"]) {
+        assert!(reply.starts_with(r#"{"error":"#) && reply.contains(reason), "{reply}");
+    }
+}
