@@ -149,7 +149,11 @@ impl Results<'_> {
         let place = format!("{:.2}", result.mean_place);
         let place = vec!["mean place".into(), place, format!("{low:.2} to {high:.2}")];
 
-        report.add(Block::Verdict(table.verdict(self.even_share())));
+        let mut verdict = table.verdict(self.even_share());
+        for agent in table.details.iter().filter(|agent| agent.faults > 0) {
+            verdict += &format!(" {} forfeited {}; see below.", agent.label, games(agent.faults));
+        }
+        report.add(Block::Verdict(verdict));
         report.add(self.chart([&rates[..], &seats].concat()));
         let rows = rates.iter().map(row).chain([place]).chain(seats.iter().map(row));
         report.table(&["", "result", "95% interval"], rows);

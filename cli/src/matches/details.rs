@@ -74,7 +74,7 @@ pub(crate) fn add_styles(report: &mut Report, agents: &[&Details]) {
     });
     report.table(&[&[""], KINDS, &["pile at flip"]].concat(), figures);
 
-    report.heading("Targets and time");
+    report.heading("Whom it attacks, and its time");
     let figures = rows(&|style| {
         let targets = [
             style.attacks_on_next,
@@ -86,7 +86,7 @@ pub(crate) fn add_styles(report: &mut Report, agents: &[&Details]) {
             style.seconds_per_move.map(|time| format!("{:.1?}", Duration::from_secs_f64(time)));
         targets.into_iter().map(|share| share.map(percent)).chain([time]).map(or_dash).collect()
     });
-    report.table(&["", "next", "previous", "most cards", "fewest cards", "a move"], figures);
+    report.table(&["", "next", "previous", "most cards", "fewest cards", "time a move"], figures);
 }
 
 pub(crate) fn add_costliest_moves(report: &mut Report, agent: &Details) {

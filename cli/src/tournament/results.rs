@@ -138,11 +138,12 @@ impl<'a> Results<'a> {
         let widest = 100.0 * played().map(reach).fold(0.0, f64::max);
         let cell = |result: &Option<Evaluation>| {
             let lead = lead(result.as_ref(), self.rules);
-            let sign = [("-", lead < 0.0), ("+", lead > 0.0)]
-                .into_iter()
-                .find(|sign| sign.1)
-                .map_or("", |sign| sign.0);
-            let text = result.as_ref().map(|result| format!("{sign} {}", percent(result.win_rate)));
+            let sign = match lead {
+                0.0 => "",
+                0.0.. => "↑ ",
+                _ => "↓ ",
+            };
+            let text = result.as_ref().map(|result| format!("{sign}{}", percent(result.win_rate)));
             Cell::new(text.unwrap_or_default(), lead)
         };
         let row = |(index, results): (usize, &Vec<_>)| {
@@ -159,7 +160,7 @@ impl<'a> Results<'a> {
         let rows = self.matrix.iter().enumerate().map(row).collect();
         report.add(Block::Table(Table { header, text_columns: 2, rows }));
         report.note(format!(
-            "Each has {} or more, and a 95% interval within {widest:.1} points. A + or - marks those \
+            "Each has {} or more, and a 95% interval within {widest:.1} points. An arrow marks those \
              whose interval lies above or below an even share ({}).",
             games(fewest),
             percent(1.0 / self.rules.players() as f64),
