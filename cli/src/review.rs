@@ -18,7 +18,7 @@ use crate::output::{Provenance, print_json};
 use crate::screen::{self, paragraph};
 use crate::thinking::ThinkingArgs;
 
-const DEFAULT_SIMS: u32 = 4000;
+pub(crate) const DEFAULT_SIMS: u32 = 4000;
 const GRAPH_WIDTH: usize = 60;
 const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const SWINGS_SHOWN: usize = 3;

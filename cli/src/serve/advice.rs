@@ -18,14 +18,14 @@ use super::table::Table;
 use super::view::GameView;
 use crate::coach;
 use crate::narration::Narrator;
+use crate::review::DEFAULT_SIMS;
 use crate::sketch::{Estimate, Sketch};
 
 /// The live chances are asked for after every turn.
 const GLANCE: Budget = Budget::Sims(400);
 const ADVICE: Budget = Budget::Sims(10_000);
-/// A game of more turns times seats than this is reviewed with a shallower search.
-const LONG_GAME: usize = 10_000;
-const LONG_REVIEW_WORK: usize = 4_000_000;
+/// Simulations times turns times seats. Only a very long game gets fewer than in the terminal.
+const REVIEW_WORK: usize = 8_000_000;
 const REVIEW_TIME: Duration = Duration::from_secs(120);
 
 pub(super) fn routes() -> Router<Arc<App>> {
@@ -74,13 +74,12 @@ impl Drop for CancelOnDrop {
 
 async fn review(State(app): State<Arc<App>>, Path(id): Path<String>) -> ApiResult<Json<Value>> {
     let cancel = CancelOnDrop(Cancel::default());
-    let mut reviewer = Reviewer::new(Model::shipped()).with_cancel(cancel.0.clone());
+    let reviewer = Reviewer::new(Model::shipped()).with_cancel(cancel.0.clone());
     let reviewing = app.think(move |app| {
         let table = app.store.load(&id)?;
         let size = table.record.turns.len() * table.seats.len();
-        if size > LONG_GAME {
-            reviewer = reviewer.with_budget(Budget::Sims((LONG_REVIEW_WORK / size).max(1) as u32));
-        }
+        let sims = (REVIEW_WORK / size.max(1)).clamp(1, DEFAULT_SIMS as usize);
+        let reviewer = reviewer.with_budget(Budget::Sims(sims as u32));
         let review = reviewer.review(&table.record).map_err(ApiError::invalid)?;
         let (replay, narrator) = (table.replay()?, table.narrator());
         let actions = replay.turns.iter().zip(&review.turns).map(|(turn, verdict)| {

@@ -31,7 +31,7 @@ enum Group {
     Custom,
 }
 
-/// The value of `--bot`.
+/// The value of `--agent`.
 #[derive(Clone)]
 pub(super) struct NamedSpec {
     name: String,
@@ -43,22 +43,25 @@ impl FromStr for NamedSpec {
 
     fn from_str(text: &str) -> Result<Self, SpecError> {
         let (name, spec) = match text.split_once('=') {
-            Some((name, spec)) if !name.contains(':') => (name, spec),
-            // A path or a command line is not for the page to see.
-            _ if text.contains("model=") || text.starts_with("exec:") => ("custom", text),
-            _ => (text, text),
+            Some((name, spec)) if !name.contains(':') => (Some(name.trim().into()), spec),
+            _ => (None, text),
         };
-        Ok(Self { name: name.trim().into(), spec: spec.parse()? })
+        let spec = spec.parse()?;
+        Ok(Self { name: name.unwrap_or_else(|| default_name(&spec)), spec })
     }
 }
 
-impl NamedSpec {
-    /// `runs/first/best.safetensors` is offered as `first/best`.
-    fn of_model(path: &Path) -> anyhow::Result<Self> {
-        let parts = [path.parent().and_then(Path::file_name), path.file_stem()];
-        let parts: Vec<_> = parts.iter().flatten().map(|part| part.to_string_lossy()).collect();
-        let spec = format!("search:model={}", path.display()).parse().map_err(usage)?;
-        Ok(Self { name: parts.join("/"), spec })
+/// Names go on the page and into records, so they hold no command line and no whole path.
+fn default_name(spec: &AgentSpec) -> String {
+    let text = spec.to_string();
+    match text.split([':', ',']).find_map(|option| option.strip_prefix("model=")).map(Path::new) {
+        _ if spec.exec_command().is_some() => "custom".into(),
+        // `runs/first/best.safetensors` becomes `first/best`.
+        Some(path) => {
+            let parts = [path.parent().and_then(Path::file_name), path.file_stem()];
+            parts.iter().flatten().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+        }
+        None => text,
     }
 }
 
@@ -84,7 +87,8 @@ impl Bots {
             bots.add(spec, Group::Custom, "Your own bot")?;
         }
         for path in models {
-            bots.add(&NamedSpec::of_model(path)?, Group::Custom, "Your own model")?;
+            let spec = format!("search:model={}", path.display()).parse().map_err(usage)?;
+            bots.add(&spec, Group::Custom, "Your own model")?;
         }
         Ok(bots)
     }
@@ -92,7 +96,7 @@ impl Bots {
     fn add(&mut self, bot: &NamedSpec, group: Group, about: &'static str) -> anyhow::Result<()> {
         let NamedSpec { name, spec } = bot;
         if name.is_empty() || self.get(name).is_ok() {
-            return Err(usage(format!("{spec} needs a name of its own: use --bot NAME=SPEC")));
+            return Err(usage(format!("{spec} needs a name of its own: use --agent NAME=SPEC")));
         }
         let agent = spec.build().with_context(|| format!("cannot offer the bot {name}"))?;
         self.0.push(Bot { name: name.clone(), group, about, agent });

@@ -16,12 +16,13 @@ use serde_json::{Value, json};
 
 use super::App;
 use super::error::{ApiError, ApiResult, Body};
-use super::table::{Occupant, Table};
+use super::table::{MAX_PLAYERS, Occupant, Table, check_size};
 use super::view::{GameView, Summary};
 use crate::options::seed_or_random;
 
 const MAX_UPLOAD_MIB: usize = 8;
-const MAX_UPLOADED_TURNS: usize = 20_000;
+/// Turns times seats, which is what a replay's memory grows with.
+const MAX_RECORD_SIZE: usize = 500_000;
 
 pub(super) fn routes() -> Router<Arc<App>> {
     Router::new()
@@ -36,7 +37,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
 }
 
 async fn options(State(app): State<Arc<App>>) -> Json<Value> {
-    Json(json!({ "bots": app.bots, "rules": app.default_rules, "max_players": Rules::MAX_PLAYERS }))
+    Json(json!({ "bots": app.bots, "rules": app.default_rules, "max_players": MAX_PLAYERS }))
 }
 
 async fn list(State(app): State<Arc<App>>) -> ApiResult<Json<Value>> {
@@ -97,6 +98,7 @@ async fn create(State(app): State<Arc<App>>, Body(new): Body<NewGame>) -> ApiRes
             }
         };
         let record = record.unwrap_or_else(|| Record::new(game.position(), Vec::new()));
+        check_size(record.rules)?;
         let id = app.store.create(&Table::new(new.seats, seed, record, game)?)?;
         Ok(Json(json!({ "id": id })))
     })
@@ -229,8 +231,9 @@ async fn upload(
 
 /// Players whose names are those of bots on offer are those bots; the others are people.
 fn seat_record(app: &App, mut record: Record) -> ApiResult<Table> {
-    if record.turns.len() > MAX_UPLOADED_TURNS {
-        return Err(ApiError::invalid(format_args!("it has over {MAX_UPLOADED_TURNS} turns")));
+    let most = MAX_RECORD_SIZE / record.rules.players().max(MAX_PLAYERS);
+    if record.turns.len() > most {
+        return Err(ApiError::invalid(format_args!("it has over {most} turns; use peace review")));
     }
     let end = record.replay().map_err(ApiError::invalid)?.end;
     record.places = end.places().map(|played| Record::score(&played, &record.forfeits));

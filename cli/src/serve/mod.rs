@@ -29,13 +29,13 @@ use self::error::{ApiError, ApiResult};
 use self::guard::Guard;
 use self::store::Store;
 use crate::files::state_folder;
-use crate::options::RuleArgs;
+use crate::options::{RuleArgs, usage};
 
 const EXAMPLES: &str = "\
 Examples:
   peace serve
   peace serve --port 8000 --model runs/first/best.safetensors
-  peace serve --bot 'mine=exec:python3 my_bot.py'
+  peace serve --agent 'mine=exec:python3 my_bot.py'
   peace serve --host 0.0.0.0      anybody on your network can see and play your games";
 
 /// Every request but an uploaded record is far smaller than this.
@@ -58,7 +58,7 @@ pub(crate) struct Args {
     model: Vec<PathBuf>,
     /// Offer this agent as an opponent; repeatable
     #[arg(long, value_name = "[NAME=]SPEC")]
-    bot: Vec<NamedSpec>,
+    agent: Vec<NamedSpec>,
     /// Where games are kept [default: ~/.local/state/peace/games]
     #[arg(long, value_name = "DIR")]
     games_dir: Option<PathBuf>,
@@ -111,7 +111,8 @@ impl App {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let default_rules = args.rules.rules()?;
-    let bots = Bots::new(&args.bot, &args.model)?;
+    table::check_size(default_rules).map_err(usage)?;
+    let bots = Bots::new(&args.agent, &args.model)?;
     let folder = args
         .games_dir
         .or_else(|| Some(state_folder()?.join("games")))

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use peace_agents::Greedy;
-use peace_env::{Agent, Game, Move, Position, Record, Replay, Rng, Seat};
+use peace_env::{Agent, Game, Move, Position, Record, Replay, Rng, Rules, Seat};
 use serde::{Deserialize, Serialize};
 
 use super::bots::Bots;
@@ -13,6 +13,9 @@ use crate::narration::Narrator;
 use crate::narration::words::printable;
 
 pub(super) const FORMAT: &str = "peace-browser-game/1";
+/// A bot's thinking grows with the table, so these two also bound the time of a single move.
+pub(super) const MAX_PLAYERS: usize = 20;
+const MAX_DECKS: usize = 10;
 const MAX_NAME_CHARS: usize = 40;
 /// A request for bots' moves starts no further move after this long.
 const THINKING_TIME: Duration = Duration::from_millis(500);
@@ -109,6 +112,7 @@ impl Table {
         if self.bot_to_move().is_none() {
             return Err(ApiError::invalid("it is not a bot's turn"));
         }
+        check_size(self.record.rules)?;
         let started = Instant::now();
         while let Some(name) = self.bot_to_move() {
             let mv = self.ask(bots.get(name)?)?;
@@ -177,6 +181,16 @@ impl Table {
         self.revision += 1;
         self.updated = now();
     }
+}
+
+/// Refuses a table that is too large to play on, though its record can still be reviewed.
+pub(super) fn check_size(rules: Rules) -> ApiResult<()> {
+    if rules.players() > MAX_PLAYERS || rules.decks() > MAX_DECKS {
+        return Err(ApiError::invalid(format_args!(
+            "a game in the browser has at most {MAX_PLAYERS} players and {MAX_DECKS} decks"
+        )));
+    }
+    Ok(())
 }
 
 /// Tidies the names that were given, and makes up the others.

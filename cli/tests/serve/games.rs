@@ -145,6 +145,7 @@ fn a_new_game_is_checked() {
     };
     new(rules, "1").refused(422, "2 seats for 6 players");
     new(json!({ "players": 2, "decks": 51 }), "1").refused(422, "decks must be 1 to 50");
+    new(json!({ "players": 2, "decks": 11 }), "1").refused(422, "at most 20 players and 10 decks");
     new(json!({ "players": 2, "blind": true }), "1").refused(422, "unknown field `blind`");
     new(json!({ "players": 2 }), "-1").refused(422, "whole number");
     new(json!({ "players": 2 }), " 7 ").ok();
@@ -155,7 +156,7 @@ fn a_new_game_is_checked() {
 fn an_outside_bot_plays_and_one_that_breaks_forfeits() {
     let good = format!("mine=exec:'{}' bot random", env!("CARGO_BIN_EXE_peace"));
     let broken = r#"broken=exec:sh -c 'read l; echo "{\"name\":\"x\"}"; read l; echo nonsense'"#;
-    let server = Server::start(&["--bot", &good, "--bot", broken]);
+    let server = Server::start(&["--agent", &good, "--agent", broken]);
     assert!(!server.get("options").text.contains("exec:"));
     let end = server.finish(server.deal(&["broken", "mine", "random"], 1));
     assert_eq!((&end["forfeits"], &end["places"][0]), (&json!([0]), &json!(3)));

@@ -125,10 +125,11 @@ fn what_keeps_it_from_starting_is_named() {
     let port = taken.local_addr().unwrap().port().to_string();
     for (flags, status, cause) in [
         (&[][..], 1, "choose another port"),
-        (&["--bot", "gredy"], 2, "did you mean greedy"),
-        (&["--bot", "strong=random"], 2, "a name of its own"),
+        (&["--agent", "gredy"], 2, "did you mean greedy"),
+        (&["--agent", "strong=random"], 2, "a name of its own"),
         (&["--model", "absent.safetensors"], 1, "absent.safetensors"),
         (&["--players", "1"], 2, "players must be"),
+        (&["--players", "21"], 2, "at most 20 players"),
     ] {
         let output = command(folder.path()).args(["--port", &port]).args(flags).output().unwrap();
         let errors = String::from_utf8_lossy(&output.stderr);

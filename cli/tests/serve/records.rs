@@ -48,6 +48,9 @@ fn a_bad_record_is_refused_with_its_place() {
     let illegal = format!("\n{}", RECORD.replace("ax2a", "ax2c"));
     upload(&server, "", &illegal).refused(422, "line 2: turn 1: ax2c is illegal");
     upload(&server, "", &RECORD.replace("/1", "/2")).refused(422, "peace-record/2");
+    let long = RECORD
+        .replace(r#""turns":["#, &format!(r#""turns":[{}"#, r#"{"move":"pass"},"#.repeat(25_000)));
+    upload(&server, "", &long).refused(422, "over 25000 turns");
     upload(&server, "", "").refused(422, "no game");
     assert_eq!(server.get("games").ok()["games"], json!([]));
 }

@@ -72,11 +72,15 @@ class EditorScreen {
   #load(position) {
     this.position = position;
     this.#mainPileGone = position.main === 0;
-    const size = ui.numberInput(position.seats.length, [2, this.maxPlayers], (players) => {
-      draft.resize(position, players, RANKS);
-      seat();
-      this.#edited();
-    });
+    const size = ui.numberInput(
+      position.seats.length,
+      [2, Math.max(this.maxPlayers, position.seats.length)],
+      (players) => {
+        draft.resize(position, players, RANKS);
+        seat();
+        this.#edited();
+      },
+    );
     const bySeat = h("div", { class: "fields" });
     const seat = () => {
       this.board = this.#newBoard();

@@ -14,12 +14,17 @@ import { capital } from "./words.js";
 
 const USUAL_TABLES = [2, 3, 4, 5, 6, 7, 8];
 const MOST_UNFINISHED = 2;
+let isFirstVisit = true;
 
 /** @returns {Promise<Screen>} */
 export async function homeScreen() {
   const [options, { games }] = await Promise.all([api.options(), api.library()]);
   const levels = options.bots.filter(({ group }) => group !== "baseline");
+  // Whoever starts the server with a bot of their own has come to play against it.
+  const own = levels.find(({ group }) => group === "custom");
+  if (own && isFirstVisit) remember({ level: own.name });
   if (!levels.some(({ name }) => name === settings.level)) remember({ level: levels[0].name });
+  isFirstVisit = false;
   let { players } = options.rules;
   const deal = () => ({ deal: forPlayers(options.rules, players) });
   const play = once(() => startGame(againstBots(players), deal()));

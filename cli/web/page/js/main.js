@@ -12,10 +12,10 @@ import { explain } from "./widgets.js";
 
 /** @import { Screen } from "./types.js" */
 
-/** @type {[RegExp, (argument: string) => Promise<Screen>][]} */
+/** @type {[RegExp, (argument: string) => Promise<Screen>, waiting?: string][]} */
 const ROUTES = [
   [/^#\/game\/(\w+)$/, playScreen],
-  [/^#\/review\/(\w+)$/, reviewScreen],
+  [/^#\/review\/(\w+)$/, reviewScreen, "Weighing every move…"],
   [/^#\/games$/, libraryScreen],
   [/^#\/editor\/?(.*)$/, editorScreen],
 ];
@@ -37,9 +37,11 @@ const failure = (error) => ({
 });
 
 function load() {
-  for (const [pattern, make] of ROUTES) {
+  for (const [pattern, make, waiting = ""] of ROUTES) {
     const match = pattern.exec(location.hash);
-    if (match) return make(match[1]);
+    if (!match) continue;
+    document.body.dataset.waiting = waiting;
+    return make(match[1]);
   }
   return homeScreen();
 }
@@ -53,6 +55,7 @@ async function navigate() {
   const next = await load().catch(failure);
   if (visit !== visits) return;
   main.ariaBusy = null;
+  document.body.dataset.waiting = "";
   screen = next;
   document.title = `${screen.title} · Peace`;
   for (const link of document.querySelectorAll("nav a")) {
