@@ -78,7 +78,13 @@ fn parse(text: &str, line: usize, is_last: bool) -> Result<Record, ReadError> {
         let message = error.to_string();
         let reason =
             message.strip_suffix(&format!(" at line 1 column {column}")).unwrap_or(&message);
-        let hint = if error.is_eof() { "; each game must be on one line" } else { "" };
+        let hint = if !text.starts_with('{') {
+            "; each line must be one game, as a JSON object"
+        } else if error.is_eof() {
+            "; each game must be on one line"
+        } else {
+            ""
+        };
         ReadError::Invalid { line, column, reason: format!("{reason}{hint}") }
     })
 }

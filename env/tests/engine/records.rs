@@ -98,6 +98,7 @@ fn a_bad_line_is_named_and_ends_the_reading() {
     let good = unfinished().to_string();
     for (bad, reason) in [
         (b"{\"format\": 1}".as_slice(), "line 2, column 12: invalid type"),
+        (b"# games", "each line must be one game"),
         (b"{", "each game must be on one line"),
         (b"\xff\xfe{\0", "line 2 is not UTF-8"),
     ] {
