@@ -95,6 +95,17 @@ impl<'a> Rows<'a> {
         })
     }
 
+    pub(crate) fn reborrow(&mut self) -> Rows<'_> {
+        Rows {
+            observations: self.observations,
+            masks: self.masks,
+            seats: self.seats,
+            rewards: self.rewards,
+            terminated: self.terminated,
+            truncated: self.truncated,
+        }
+    }
+
     /// Splits off the first `count` rows; there must be at least one row.
     pub(crate) fn split_off_front(&mut self, count: usize) -> Self {
         let rows = self.seats.len();

@@ -1,6 +1,5 @@
 //! Which moves are legal, and why the others are not.
 
-use crate::moves::attack_action;
 use crate::zone::SlotSet;
 use crate::{Card, Move, Player, Position, Rng, Seat, Slot, Status};
 
@@ -182,14 +181,10 @@ impl<'a> LegalMoves<'a> {
     pub(crate) fn write_mask(&self, mask: &mut [bool]) {
         let position = self.position;
         (mask[0], mask[1]) = (self.pass, self.flip);
-        let attackers = Slot::ALL.map(|slot| self.attackers.contains(slot) & (self.targets > 0));
-        for (distance, seat) in position.rules.seats_from(position.turn).enumerate().skip(1) {
-            let targets = position[seat].face_up;
-            for theirs in Slot::ALL {
-                let first = attack_action(distance, theirs, Slot::A);
-                mask[first..first + 3]
-                    .copy_from_slice(&attackers.map(|can| can & targets.contains(theirs)));
-            }
+        let attackers = if self.targets > 0 { self.attackers } else { SlotSet::EMPTY };
+        let opponents = position.rules.seats_from(position.turn).skip(1);
+        for (attacks, seat) in mask[2..].as_chunks_mut().0.iter_mut().zip(opponents) {
+            *attacks = attackers.pairs_with(position[seat].face_up);
         }
     }
 }

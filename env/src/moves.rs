@@ -39,7 +39,7 @@ impl Move {
                     return None;
                 }
                 let distance = (seat.index() + players - mover.index()) % players;
-                Some(attack_action(distance, slot, from))
+                Some(2 + 9 * (distance - 1) + 3 * slot.index() + from.index())
             }
         }
     }
@@ -61,12 +61,6 @@ impl Move {
             }
         }
     }
-}
-
-/// The action number of an attack on the seat `distance` places after the mover.
-#[inline]
-pub(crate) fn attack_action(distance: usize, theirs: Slot, mine: Slot) -> usize {
-    2 + 9 * (distance - 1) + 3 * theirs.index() + mine.index()
 }
 
 impl fmt::Display for Move {

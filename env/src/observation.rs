@@ -122,18 +122,28 @@ impl Layout {
     /// `position` must have this layout's rules, and `out` its length.
     #[inline]
     pub(crate) fn write(&self, position: &Position, observer: Seat, out: &mut [f32]) {
+        // Most values are 0, and one large fill is far quicker than many small ones.
+        out.fill(0.0);
+        match self.view {
+            View::Counted => self.write_nonzero::<COUNTED_WIDTH>(position, observer, out),
+            View::Table => self.write_nonzero::<0>(position, observer, out),
+        }
+    }
+
+    /// `COUNTED` is the width of the counted fields, so that every offset is a constant.
+    #[inline(always)]
+    fn write_nonzero<const COUNTED: usize>(
+        &self,
+        position: &Position,
+        observer: Seat,
+        out: &mut [f32],
+    ) {
         let rules = self.rules;
         let per_card = 1.0 / (52 * rules.decks()) as f32;
         let per_copy = 1.0 / (4 * rules.decks()) as f32;
         let size = |cards: usize| cards as u16 as f32 * per_card;
-        let counted = |out: &mut [f32], first: &Pile, second: &Pile| {
-            if let [first_out, second_out] = out.as_chunks_mut().0 {
-                write_counts(first_out, first, per_copy);
-                write_counts(second_out, second, per_copy);
-            }
-        };
 
-        let (table, players) = out.split_at_mut(TABLE_WIDTH + self.counted_width());
+        let (table, players) = out.split_at_mut(TABLE_WIDTH + COUNTED);
         let players_in = f32::from(position.players_in);
         table[..TABLE_WIDTH].copy_from_slice(&[
             size(position.main_pile()),
@@ -144,12 +154,14 @@ impl Layout {
             (rules.reinforcement_decks() - 1) as f32 / MAX_FURTHER_DECKS,
             rules.blind_attacks().into(),
         ]);
-        counted(&mut table[TABLE_WIDTH..], position.unseen(), position.casualties());
+        if let [unseen, casualties] = table[TABLE_WIDTH..].as_chunks_mut().0 {
+            write_counts(unseen, position.unseen(), per_copy);
+            write_counts(casualties, position.casualties(), per_copy);
+        }
 
-        let blocks = players.chunks_exact_mut(PLAYER_WIDTH + self.counted_width());
+        let blocks = players.chunks_exact_mut(PLAYER_WIDTH + COUNTED);
         for (seat, block) in rules.seats_from(observer).zip(blocks) {
             let Player { zone, is_in, decks_left, deck, next_deck, .. } = &position[seat];
-            block[..3 * SLOT].fill(0.0);
             for (slot, card) in zone.0.iter().enumerate() {
                 block[slot * SLOT + card.code()] = 1.0;
             }
@@ -160,14 +172,24 @@ impl Layout {
                 size(next_deck.len()),
                 f32::from(*decks_left) / MAX_FURTHER_DECKS,
             ]);
-            counted(&mut block[PLAYER_WIDTH..], deck, next_deck);
+            if let [deck_out, next_deck_out] = block[PLAYER_WIDTH..].as_chunks_mut().0 {
+                write_counts(deck_out, deck, per_copy);
+                // Without a further deck, the next deck is empty.
+                if *decks_left > 0 {
+                    write_counts(next_deck_out, next_deck, per_copy);
+                }
+            }
         }
     }
 }
 
-#[inline]
+#[inline(always)]
 fn write_counts(out: &mut [f32; Rank::COUNT], pile: &Pile, scale: f32) {
-    *out = pile.counts().map(|count| f32::from(count) * scale);
+    // Reading before writing lets the compiler use vector instructions.
+    let counts = *pile.counts();
+    for (value, count) in out.iter_mut().zip(counts) {
+        *value = f32::from(count) * scale;
+    }
 }
 
 impl Position {

@@ -1,10 +1,9 @@
 //! Many environments stepped together.
 
 use ndarray::Array1;
-use rayon::prelude::*;
 
 use crate::buffers::Rows;
-use crate::{Batch, BatchViewMut, Env, EnvConfig, EnvError, Opponents, Position, Seat};
+use crate::{Batch, BatchViewMut, Env, EnvConfig, EnvError, Move, Opponents, Position, Seat};
 
 /// Fewer environments than this are not worth handing to another thread, unless opponents think.
 const ENVS_PER_TASK: usize = 128;
@@ -30,6 +29,8 @@ pub struct VecEnv {
     config: EnvConfig,
     envs_per_task: usize,
     tables: Vec<Table>,
+    /// A copy of the last masks, or all false. Checking against it touches no game's memory.
+    known_legal: Vec<bool>,
 }
 
 impl VecEnv {
@@ -66,7 +67,8 @@ impl VecEnv {
             if has_opponents { ENVS_PER_TASK_WITH_OPPONENTS } else { ENVS_PER_TASK };
         let table =
             |env: Env| Table { last_position: env.position().clone(), ended_for: None, env };
-        Self { config, envs_per_task, tables: envs.into_iter().map(table).collect() }
+        let known_legal = vec![false; envs.len() * config.rules.actions()];
+        Self { config, envs_per_task, known_legal, tables: envs.into_iter().map(table).collect() }
     }
 
     /// The options of every environment.
@@ -108,19 +110,12 @@ impl VecEnv {
         out: impl Into<BatchViewMut<'a>>,
     ) -> Result<(), EnvError> {
         let rows = Rows::new(out.into(), self.tables.len(), &self.config)?;
-        if is_parallel(self.tables.len(), self.envs_per_task) {
-            // Checking and stepping are two parallel jobs; this wakes the pool once for both.
-            rayon::scope(|_| self.step_rows(actions, rows))
-        } else {
-            self.step_rows(actions, rows)
-        }
-    }
-
-    fn step_rows(&mut self, actions: &[usize], rows: Rows) -> Result<(), EnvError> {
         self.check(actions)?;
         self.update(rows, |index, table, rewards| {
             let env = &mut table.env;
-            let (terminated, truncated) = env.advance(env.legal_move(actions[index])?, rewards)?;
+            let mv = Move::from_action(actions[index], env.position().turn(), env.config().rules);
+            let mv = mv.expect("the action was checked");
+            let (terminated, truncated) = env.advance(mv, rewards)?;
             table.ended_for = (terminated || truncated).then(|| env.observer());
             if terminated || truncated {
                 table.last_position.clone_from(env.position());
@@ -147,30 +142,26 @@ impl VecEnv {
             let (expected, found) = (vec![self.tables.len()], vec![actions.len()]);
             return Err(EnvError::Buffer { name: "actions", expected, found });
         }
-        let refusal = |(index, table): (usize, &Table)| {
-            table.env.legal_move(actions[index]).err().map(|cause| in_env(index, cause))
-        };
-        let first_refusal = if is_parallel(self.tables.len(), ENVS_PER_TASK) {
-            let tables = self.tables.par_iter().enumerate().with_min_len(ENVS_PER_TASK);
-            tables.filter_map(refusal).reduce_with(|first, _| first)
-        } else {
-            self.tables.iter().enumerate().find_map(refusal)
-        };
-        first_refusal.map_or(Ok(()), Err)
+        let masks = self.known_legal.chunks_exact(self.config.rules.actions());
+        for (index, (&action, mask)) in actions.iter().zip(masks).enumerate() {
+            if mask.get(action) != Some(&true) {
+                self.tables[index].env.legal_move(action).map_err(|cause| in_env(index, cause))?;
+            }
+        }
+        Ok(())
     }
 
     /// Runs `change` on every table, with its zeroed rewards, and writes each one's row.
-    fn update<F>(&mut self, rows: Rows, change: F) -> Result<(), EnvError>
+    fn update<F>(&mut self, mut rows: Rows, change: F) -> Result<(), EnvError>
     where
         F: Fn(usize, &mut Table, &mut [f32]) -> Result<(bool, bool), EnvError> + Sync,
     {
         let task = Task { config: &self.config, envs_per_task: self.envs_per_task, change };
-        task.run(0, &mut self.tables, rows)
+        self.known_legal.fill(false);
+        task.run(0, &mut self.tables, rows.reborrow())?;
+        self.known_legal.copy_from_slice(rows.masks);
+        Ok(())
     }
-}
-
-fn is_parallel(envs: usize, envs_per_task: usize) -> bool {
-    envs > envs_per_task && rayon::current_num_threads() > 1
 }
 
 #[cold]
@@ -189,7 +180,7 @@ where
     F: Fn(usize, &mut Table, &mut [f32]) -> Result<(bool, bool), EnvError> + Sync,
 {
     fn run(&self, first: usize, tables: &mut [Table], mut rows: Rows) -> Result<(), EnvError> {
-        if is_parallel(tables.len(), self.envs_per_task) {
+        if tables.len() > self.envs_per_task && rayon::current_num_threads() > 1 {
             let half = tables.len() / 2;
             let ((front, back), front_rows) =
                 (tables.split_at_mut(half), rows.split_off_front(half));

@@ -64,11 +64,8 @@ impl Card {
     /// A rank's index, then 13 for face down and 14 for empty.
     #[inline]
     pub(crate) fn code(self) -> usize {
-        match self {
-            Card::FaceUp(rank) => rank.index(),
-            Card::FaceDown => Rank::COUNT,
-            Card::Empty => Rank::COUNT + 1,
-        }
+        // A `match` of three arms compiles to branches that cannot be predicted.
+        self.rank().map_or(Rank::COUNT, Rank::index) + usize::from(matches!(self, Card::Empty))
     }
 }
 
@@ -165,15 +162,28 @@ serde_as_text!(Zone);
 pub(crate) struct SlotSet(u8);
 
 impl SlotSet {
+    pub(crate) const EMPTY: Self = Self(0);
+
     #[inline]
     pub(crate) fn len(self) -> usize {
         const SIZES: &[u8; 8] = &[0, 1, 1, 2, 1, 2, 2, 3];
         SIZES[usize::from(self.0 & 7)].into()
     }
 
+    /// At `3 * their_slot + my_slot`, whether `theirs` and this set hold those slots.
     #[inline]
-    pub(crate) fn contains(self, slot: Slot) -> bool {
-        self.0 >> slot.index() & 1 == 1
+    pub(crate) fn pairs_with(self, theirs: Self) -> [bool; 9] {
+        static PAIRS: [[[bool; 9]; 8]; 8] = {
+            let mut pairs = [[[false; 9]; 8]; 8];
+            let mut entry = 0;
+            while entry < 8 * 8 * 9 {
+                let (mine, theirs, pair) = (entry / 72, entry / 9 % 8, entry % 9);
+                pairs[mine][theirs][pair] = (mine >> (pair % 3)) & (theirs >> (pair / 3)) & 1 == 1;
+                entry += 1;
+            }
+            pairs
+        };
+        PAIRS[usize::from(self.0 & 7)][usize::from(theirs.0 & 7)]
     }
 
     #[inline]

@@ -1,10 +1,16 @@
 //! `VecEnv` is that many single environments.
 
+use std::sync::Arc;
+
 use peace_env::ndarray::{Array2, ShapeBuilder};
-use peace_env::{Batch, Env, EnvConfig, Reward, Rng, Step, VecEnv, View};
+use peace_env::{
+    Batch, Env, EnvConfig, Opponents, Position, Reward, Rng, Seat, Step, VecEnv, View,
+};
 use proptest::prelude::{any, proptest};
 
-use crate::support::{assert_refused, legal_action, random_opponents, rules_up_to, seeded};
+use crate::support::{
+    Scripted, assert_refused, legal_action, random_opponents, rules_up_to, seeded,
+};
 
 /// Enough to be split between threads, and not evenly.
 const ENVS: usize = 131;
@@ -93,6 +99,17 @@ fn one_bad_action_changes_no_environment_and_the_first_is_named() {
     }
     assert_refused(many.step(&[0], &mut batch), "actions must be");
     assert_eq!((saved(&many), batch), before);
+}
+
+#[test]
+fn after_an_opponent_has_failed_it_asks_for_a_reset() {
+    let broken = Scripted(|_: &Position, _: &mut Rng| Err("no move today".into()));
+    let opponents = Opponents::all(Arc::new(broken)).with_learner_at(Seat(0));
+    let mut many = VecEnv::with_opponents(2, EnvConfig::default(), opponents).unwrap();
+    let mut batch = many.batch();
+    many.reset(Some(1), &mut batch).unwrap();
+    assert_refused(many.step(&[0, 0], &mut batch), "no move today");
+    assert_refused(many.step(&[0, 0], &mut batch), "environment 0: no episode is running");
 }
 
 #[test]
