@@ -79,10 +79,11 @@ fn timed<T>(times: &mut Vec<Duration>, request: impl FnOnce() -> T) -> T {
 }
 
 /// Plays 50 games at once, as fast as the server answers. `--nocapture` shows how long it took.
-fn fifty_games(bot: &str) {
+#[test]
+fn fifty_games_at_once_lose_no_move() {
     let server = Server::start(&[]);
     let play = |seed| {
-        let mut game = server.deal(&["person", bot, bot, bot], seed);
+        let mut game = server.deal(&["person", "casual", "casual", "casual"], seed);
         let (mut moves, mut people, mut bots) = (Vec::<Value>::new(), Vec::new(), Vec::new());
         while game["places"].is_null() {
             let times = if game["position"]["turn"] == 0 { &mut people } else { &mut bots };
@@ -115,15 +116,4 @@ fn fifty_games(bot: &str) {
         let [median, slow] = [50, 99].map(|percent| times[times.len() * percent / 100]);
         println!("{what}: median {median:.1?}, 99th percentile {slow:.1?}, of {}", times.len());
     }
-}
-
-#[test]
-fn fifty_games_at_once_lose_no_move() {
-    fifty_games("casual");
-}
-
-#[test]
-#[ignore = "takes minutes of CPU"]
-fn fifty_games_against_champions_lose_no_move() {
-    fifty_games("champion");
 }

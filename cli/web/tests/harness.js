@@ -21,7 +21,7 @@ export class Server {
   port = "0";
 
   async start() {
-    const flags = ["--port", this.port, "--games-dir", this.folder, "--no-open"];
+    const flags = ["--port", this.port, "--games-dir", this.folder, "--seed", "1", "--no-open"];
     this.process = spawn(process.env.PEACE, ["serve", ...flags], {
       stdio: ["ignore", "pipe", "pipe"],
     });

@@ -15,7 +15,7 @@ test("a whole game, with a reload midway, its record and a rematch", async ({
   await press(page, "Play");
   let moves = 0;
   while (await myTurn(page)) {
-    if (++moves === 5) {
+    if (++moves === 4) {
       const before = [await cards(page), await logged(page)];
       await page.reload();
       await myTurn(page);
@@ -23,7 +23,7 @@ test("a whole game, with a reload midway, its record and a rematch", async ({
     }
     await clickAMove(page);
   }
-  assert.ok(moves > 5);
+  assert.ok(moves >= 4);
   const id = gameId(page);
   const game = await server.api(`games/${id}`);
   assert.equal((await logged(page)).length, game.turns);

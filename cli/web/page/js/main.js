@@ -84,5 +84,7 @@ remember({});
 find("#open-rules").onclick = openRules;
 find("#open-settings").onclick = openSettings;
 addEventListener("keydown", onKey);
+addEventListener("keydown", () => (document.body.dataset.input = "keys"));
+addEventListener("pointerdown", () => (document.body.dataset.input = "pointer"));
 addEventListener("hashchange", navigate);
 navigate();

@@ -141,7 +141,7 @@ class PlayScreen {
     // The keyboard's focus follows the play, but is never taken from another control.
     if (busy || !document.activeElement?.matches("body, main, .slot, [hidden]")) return;
     if (game.places) this.#overlay.querySelector("button")?.focus();
-    else if (document.querySelector(":focus-visible")) this.picker.focus();
+    else if (document.body.dataset.input === "keys") this.picker.focus();
   }
 
   #pace() {
