@@ -8,6 +8,7 @@
 mod episode;
 mod guided;
 mod league;
+mod remote;
 mod returns;
 mod rollout;
 mod sample;
@@ -16,6 +17,7 @@ mod stats;
 pub use episode::Episode;
 pub use guided::{Guidance, guided_games};
 pub use league::{League, OpponentError};
+pub use remote::PackedAgent;
 pub use rollout::rollouts;
 pub use sample::{PolicyTarget, Sample};
 pub use stats::{Calibration, Stats};

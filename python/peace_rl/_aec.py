@@ -1,0 +1,152 @@
+"""The PettingZoo environment."""
+
+from typing import Any, SupportsIndex, Unpack
+
+import numpy as np
+import pettingzoo
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from peace_rl._native import IllegalActionError
+from peace_rl._options import (
+    EnvOptions,
+    Floats,
+    IllegalAction,
+    RenderMode,
+    action_number,
+    make_config,
+    one_of,
+)
+from peace_rl._table import RENDER_MODES, Table, observation_box
+
+
+class AECEnv(pettingzoo.AECEnv[str, dict[str, NDArray[Any]], SupportsIndex | None]):
+    """Every seat is an agent: `player_0` is the dealer. `env` describes the options."""
+
+    metadata = {  # noqa: RUF012
+        "name": "peace_v0",
+        "render_modes": RENDER_MODES,
+        "render_fps": 1,
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        players: int = 4,
+        *,
+        illegal_action: IllegalAction = "raise",
+        render_mode: RenderMode = None,
+        **options: Unpack[EnvOptions],
+    ) -> None:
+        config = make_config(players, **options)
+        self._table = Table(config)
+        self._illegal_action = one_of("illegal_action", illegal_action, "raise", "lose")
+        self.render_mode = one_of("render_mode", render_mode, None, *RENDER_MODES)
+        self._seats = {f"player_{seat}": seat for seat in range(config.players)}
+        self.possible_agents = list(self._seats)
+        self.agents = []
+        self.action_spaces = {agent: spaces.Discrete(config.actions) for agent in self._seats}
+        self.observation_spaces: dict[str, spaces.Space[Any]] = {
+            agent: spaces.Dict(
+                observation=observation_box(config),
+                action_mask=spaces.Box(0, 1, (config.actions,), np.int8),
+            )
+            for agent in self._seats
+        }
+        self.state_space = observation_box(config)
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deals a game, or with `options={"position": ...}` goes on from that position."""
+        self._table.reset(seed, options)
+        native = self._table.native
+        self.agents = [agent for agent, seat in self._seats.items() if native.is_in(seat)]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {agent: {} for agent in self.agents}
+        self.agent_selection = self.possible_agents[native.turn]
+        self._skip_agent_selection = None  # type: ignore[assignment]
+        if self.render_mode == "human":
+            self.render()
+
+    def step(self, action: SupportsIndex | None) -> None:
+        """Moves for `agent_selection`. An agent that is done takes one more step, with `None`."""
+        if not self.agents:
+            raise RuntimeError("no episode is running; call reset")
+        mover = self.agent_selection
+        if self.terminations[mover] or self.truncations[mover]:
+            self._was_dead_step(action)
+            return
+        try:
+            rewards, _, truncated = self._table.native.step(action_number(action))
+        except IllegalActionError:
+            if self._illegal_action == "raise":
+                raise
+            self._forfeit(mover)
+        else:
+            self._settle(rewards, truncated)
+        self._cumulative_rewards[mover] = 0.0
+        self._accumulate_rewards()
+        self._deads_step_first()
+        if self.render_mode == "human":
+            self.render()
+
+    def _settle(self, rewards: list[float], truncated: bool) -> None:
+        native = self._table.native
+        for agent in self.agents:
+            seat = self._seats[agent]
+            self.rewards[agent] = rewards[seat]
+            if (place := native.place(seat)) is not None:
+                self.terminations[agent], self.infos[agent] = True, {"place": place}
+            else:
+                self.truncations[agent] = truncated
+        self.agent_selection = self.possible_agents[native.turn]
+
+    def _forfeit(self, mover: str) -> None:
+        """The others' game has no result, so they are truncated."""
+        self._clear_rewards()
+        self.terminations[mover], self.infos[mover] = True, {"illegal_action": True}
+        self.truncations = {agent: agent != mover for agent in self.agents}
+
+    def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+        """What `agent` sees. Its mask is empty unless it is to move."""
+        observation, mask = self._table.native.observe(self._seats[agent])
+        return {"observation": observation, "action_mask": mask.view(np.int8)}
+
+    def state(self) -> Floats:
+        """The dealer's observation, as nobody knows more than anybody else."""
+        return self._table.native.observe(0)[0]
+
+    def position(self) -> dict[str, Any]:
+        """The position in its JSON form, for `Agent.move` and the like."""
+        return self._table.position()
+
+    def render(self) -> str | None:
+        """The table as text: returned under `"ansi"`, printed under `"human"`."""
+        return self._table.render(self.render_mode)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+def env(
+    players: int = 4,
+    *,
+    illegal_action: IllegalAction = "raise",
+    render_mode: RenderMode = None,
+    **options: Unpack[EnvOptions],
+) -> AECEnv:
+    """A PettingZoo AEC environment.
+
+    The options are `decks`, `reinforcement_decks`, `blind_attacks`, `view`, `reward` and
+    `max_steps`. An illegal action raises `IllegalActionError` and changes nothing; with
+    `illegal_action="lose"` it ends the game instead, as a loss for its player.
+    """
+    return AECEnv(players, illegal_action=illegal_action, render_mode=render_mode, **options)

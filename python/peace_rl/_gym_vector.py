@@ -1,0 +1,196 @@
+"""Gymnasium's vector interface."""
+
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from peace_rl import _native
+from peace_rl._agent import AgentLike, as_agents
+from peace_rl._options import (
+    MAX_ENVS,
+    EnvOptions,
+    Flags,
+    Floats,
+    IllegalAction,
+    Integers,
+    RenderMode,
+    action_array,
+    checked_seed,
+    make_config,
+    one_of,
+    thread_count,
+    whole,
+)
+from peace_rl._table import RENDER_MODES, Table, observation_box
+
+
+class GymVectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
+    """What `gymnasium.make_vec("peace_rl:Peace-v0", num_envs)` gives.
+
+    It returns what a `SyncVectorEnv` of `GymEnv`s would, in any `autoreset_mode`, but steps the
+    games in Rust, on `threads` threads (`None` for all cores).
+    """
+
+    render_mode: RenderMode
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        players: int = 4,
+        opponents: "AgentLike | Sequence[AgentLike]" = "greedy",
+        *,
+        seat: int | None = None,
+        illegal_action: IllegalAction = "lose",
+        render_mode: RenderMode = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        threads: int | None = 1,
+        **options: Unpack[EnvOptions],
+    ) -> None:
+        config = make_config(players, **options)
+        agents = as_agents(opponents, options.get("view", "counted"), "opponents")
+        self.num_envs = count = whole("num_envs", num_envs, 1, MAX_ENVS)
+        self.render_mode = one_of("render_mode", render_mode, None, *RENDER_MODES)
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.metadata = {
+            "render_modes": RENDER_MODES,
+            "render_fps": 1,
+            "autoreset_mode": self.autoreset_mode,
+        }
+        self.single_observation_space = observation_box(config)
+        self.single_action_space = gymnasium.spaces.Discrete(config.actions)
+        self.observation_space = batch_space(self.single_observation_space, count)
+        self.action_space = batch_space(self.single_action_space, count)
+
+        self._tables = [Table(config, agents, seat) for _ in range(count)]
+        self._threads = _native.Threads(thread_count(threads))
+        self._players = config.players
+        self._illegal_action = one_of("illegal_action", illegal_action, "raise", "lose")
+        self._observations = np.zeros((count, config.features), np.float32)
+        self._masks = np.zeros((count, config.actions), np.bool_)
+        self._seats = np.zeros(count, np.int64)
+        self._ended = np.zeros(count, np.bool_)
+        self._needs_reset = True
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Floats, dict[str, Any]]:
+        """Environment `i` gets `seed + i`. `options` may hold `position` and `reset_mask`."""
+        chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
+        if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
+            raise ValueError(f"reset_mask must hold {self.num_envs} booleans")
+        if self._needs_reset and not chosen.all():
+            raise gymnasium.error.ResetNeeded("reset all environments before some of them")
+        for row, its_seed in enumerate(self._seeds(seed)):
+            if chosen[row]:
+                self._start(row, its_seed, options)
+        self._needs_reset = False
+        return self._observations.copy(), self._info(chosen)
+
+    def _seeds(self, seed: int | Sequence[int | None] | None) -> Sequence[int | None]:
+        if isinstance(seed, Sequence):
+            if len(seed) != self.num_envs:
+                raise ValueError(f"{len(seed)} seeds are given for {self.num_envs} environments")
+            return [checked_seed(each) for each in seed]
+        first = checked_seed(seed)
+        super().reset(seed=first)
+        return [None if first is None else (first + row) % 2**64 for row in range(self.num_envs)]
+
+    def _start(
+        self, row: int, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> None:
+        table = self._tables[row]
+        table.reset(seed, options)
+        self._seats[row] = seat = table.native.observer
+        self._observations[row], self._masks[row] = table.native.observe(seat)
+        self._ended[row] = False
+
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[Floats, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
+        """Takes an action in each environment. One that is being reset ignores its action."""
+        restarting = self._ended.copy()
+        if self._needs_reset or (self.autoreset_mode == AutoresetMode.DISABLED and any(restarting)):
+            raise gymnasium.error.ResetNeeded("an environment has no episode running; call reset")
+        numbers = action_array(actions, self.num_envs)
+        illegal = self._find_illegal(numbers, ~restarting)
+
+        # It stays so if an opponent fails.
+        self._needs_reset = True
+        rewards, terminated, truncated = self._play(numbers, ~(restarting | illegal))
+        terminated |= illegal
+        self._masks[illegal] = False
+        self._ended = terminated | truncated
+        for row in np.flatnonzero(restarting).tolist():
+            self._start(row)
+        everywhere = np.ones(self.num_envs, np.bool_)
+        if self.autoreset_mode == AutoresetMode.SAME_STEP and self._ended.any():
+            info = self._restart_at_once(terminated, illegal) | self._info(everywhere)
+        else:
+            info = self._info(everywhere, illegal) | self._places(terminated, illegal)
+        self._needs_reset = False
+        if self.render_mode == "human":
+            self.render()
+        return self._observations.copy(), rewards, terminated, truncated, info
+
+    def _find_illegal(self, actions: Integers, moving: Flags) -> Flags:
+        in_range = (actions >= 0) & (actions < self._masks.shape[1])
+        illegal: Flags = moving & ~(
+            in_range & self._masks[np.arange(self.num_envs), actions * in_range]
+        )
+        if self._illegal_action == "raise" and illegal.any():
+            row = int(illegal.argmax())
+            refusal = self._tables[row].native.refusal(int(actions[row]))
+            raise _native.IllegalActionError(f"environment {row}: {refusal}")
+        return illegal
+
+    def _play(self, actions: Integers, moving: Flags) -> tuple[NDArray[np.float64], Flags, Flags]:
+        envs = [(row, self._tables[row].native) for row in np.flatnonzero(moving).tolist()]
+        outcomes = np.zeros((self.num_envs, 3))
+        if envs:
+            outcomes[moving] = _native.step_each(
+                self._threads, envs, actions, self._observations, self._masks
+            )
+        return outcomes[:, 0].copy(), outcomes[:, 1] > 0, outcomes[:, 2] > 0
+
+    def _restart_at_once(self, terminated: Flags, illegal: Flags) -> dict[str, Any]:
+        ended = self._ended.copy()
+        final_info = self._info(ended, illegal) | self._places(terminated, illegal)
+        final_observations = np.full(self.num_envs, None, object)
+        for row in np.flatnonzero(ended).tolist():
+            final_observations[row] = self._observations[row].copy()
+            self._start(row)
+        final = {"final_obs": final_observations, "final_info": final_info}
+        return final | {f"_{key}": ended.copy() for key in final}
+
+    def _info(self, rows: Flags, illegal: Flags | None = None) -> dict[str, Any]:
+        """Gymnasium pairs each key with `_key`, which says which rows have it."""
+        info = {
+            "action_mask": (self._masks & rows[:, None]).view(np.int8),
+            "seat": self._seats * rows,
+            "illegal_action": np.zeros_like(rows) if illegal is None else illegal,
+        }
+        return info | {f"_{key}": rows.copy() for key in info}
+
+    def _places(self, terminated: Flags, illegal: Flags) -> dict[str, Any]:
+        if not terminated.any():
+            return {}
+        places = self._players * illegal
+        for row in np.flatnonzero(terminated & ~illegal).tolist():
+            places[row] = self._tables[row].native.place(self._seats[row]) or 0
+        return {"place": places, "_place": terminated.copy()}
+
+    def action_masks(self) -> Flags:
+        """Which actions are legal now, `[envs, actions]`."""
+        return self._masks.copy()
+
+    def render(self) -> Any:
+        """Each table as text: returned under `"ansi"`, printed under `"human"`."""
+        return tuple(table.render(self.render_mode) for table in self._tables)

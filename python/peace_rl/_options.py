@@ -1,0 +1,112 @@
+"""Checking what callers pass in."""
+
+import operator
+import secrets
+from collections.abc import Mapping
+from typing import Literal, SupportsIndex, TypeAlias, TypedDict, TypeVar, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from peace_rl import _native
+
+Floats: TypeAlias = NDArray[np.float32]
+Flags: TypeAlias = NDArray[np.bool_]
+Integers: TypeAlias = NDArray[np.int64]
+
+View: TypeAlias = Literal["counted", "table"]
+IllegalAction: TypeAlias = Literal["raise", "lose"]
+RenderMode: TypeAlias = Literal["ansi", "human"] | None
+
+MAX_ENVS = 1_000_000
+MAX_THREADS = 1024
+
+_Word = TypeVar("_Word")
+
+
+class TableOptions(TypedDict, total=False):
+    """The rules beside `players`, and what observations show."""
+
+    decks: int | None
+    reinforcement_decks: int
+    blind_attacks: bool
+    view: View
+
+
+class EnvOptions(TableOptions, total=False):
+    """The options that every environment takes."""
+
+    reward: Literal["win", "place"]
+    max_steps: int | None
+
+
+def whole(name: str, value: SupportsIndex, low: int, high: int) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    number = operator.index(value)
+    if not low <= number <= high:
+        raise ValueError(f"{name} must be {low:,} to {high:,}, not {number:,}")
+    return number
+
+
+def one_of(name: str, value: _Word, *choices: object) -> _Word:
+    if value not in choices:
+        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}")
+    return value
+
+
+def checked_seed(seed: int | None) -> int | None:
+    return None if seed is None else whole("seed", seed, 0, 2**64 - 1)
+
+
+def seed_or_random(seed: int | None) -> int:
+    """A fresh seed is short enough to type, and exact in any JSON reader."""
+    checked = checked_seed(seed)
+    return secrets.randbits(32) if checked is None else checked
+
+
+def checked_seat(seat: int | None) -> int | None:
+    return None if seat is None else whole("seat", seat, 0, 99)
+
+
+def thread_count(threads: int | None) -> int:
+    """The native code takes 0 for one thread on each core."""
+    return 0 if threads is None else whole("threads", threads, 1, MAX_THREADS)
+
+
+def check_keys(given: Mapping[str, object], known: type) -> None:
+    """Python does not hold `**options` to their TypedDict, and a typo must play no other game."""
+    names = list(known.__annotations__)
+    for key in given.keys() - names:
+        raise TypeError(f"there is no option {key!r}; those of the game are {', '.join(names)}")
+
+
+def make_config(players: int, **options: Unpack[EnvOptions]) -> _native.Config:
+    check_keys(options, EnvOptions)
+    decks, max_steps = options.get("decks"), options.get("max_steps")
+    return _native.Config(
+        whole("players", players, 2, 100),
+        None if decks is None else whole("decks", decks, 1, 50),
+        whole("reinforcement_decks", options.get("reinforcement_decks", 1), 1, 9),
+        bool(one_of("blind_attacks", options.get("blind_attacks", False), False, True)),
+        options.get("view", "counted"),
+        options.get("reward", "win"),
+        0 if max_steps is None else whole("max_steps", max_steps, 1, 2**32 - 1),
+    )
+
+
+def action_number(action: object) -> int:
+    """A fraction is refused rather than rounded, which would make it another move."""
+    if isinstance(action, bool) or not isinstance(action, SupportsIndex):
+        raise TypeError(f"an action must be a whole number, not {action!r}")
+    return max(-(2**63), min(operator.index(action), 2**63 - 1))
+
+
+def action_array(actions: ArrayLike, count: int, name: str = "actions") -> Integers:
+    """No copy is made of a contiguous int64 array."""
+    array = np.asarray(actions)
+    if array.dtype.kind not in "iu":
+        raise TypeError(f"{name} must be whole numbers, not of type {array.dtype}")
+    if array.shape != (count,):
+        raise ValueError(f"{name} must have the shape ({count},), not {array.shape}")
+    return np.require(array, np.int64, ("C", "A"))

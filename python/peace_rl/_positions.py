@@ -1,0 +1,67 @@
+"""Positions in their JSON form, and what environments make of them."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from peace_rl import _native
+from peace_rl._options import Flags, Floats, View, action_number, checked_seat, make_config
+
+Position: TypeAlias = Mapping[str, Any] | str | bytes
+"""A position as in the bot protocol: a dictionary, or its JSON text."""
+
+MAX_POSITION_MIB = 1
+
+
+def parse_position(position: Position) -> _native.Position:
+    if isinstance(position, Mapping):
+        text = json.dumps(dict(position), default=_plain_number)
+    elif isinstance(position, bytes):
+        text = position.decode(json.detect_encoding(position))
+    elif isinstance(position, str):
+        text = position.removeprefix("\ufeff")
+    else:
+        raise TypeError(f"a position is a dictionary or JSON text, not {type(position).__name__}")
+    if len(text) > MAX_POSITION_MIB << 20:
+        raise ValueError(f"a position has at most {MAX_POSITION_MIB} MiB")
+    return _native.Position(text)
+
+
+def _plain_number(value: object) -> object:
+    """NumPy's scalars, such as a seat from `VectorEnv`."""
+    if not hasattr(value, "item"):
+        raise TypeError(f"a position cannot hold {value!r}")
+    return value.item()
+
+
+def observe(
+    position: Position, view: View = "counted", *, seat: int | None = None
+) -> tuple[Floats, Flags]:
+    """The observation and the action mask of the seat to move, or of `seat`."""
+    return parse_position(position).observe(view, checked_seat(seat))
+
+
+def legal_moves(position: Position) -> list[str]:
+    """The legal moves, such as `["pass", "flip", "ax2b"]`."""
+    return parse_position(position).legal_moves()
+
+
+def move_to_action(move: str, position: Position) -> int:
+    """The action number of a move by the seat to move, whether it is legal or not."""
+    return parse_position(position).move_to_action(move)
+
+
+def action_to_move(action: int, position: Position) -> str:
+    """The move that an action number means for the seat to move, whether it is legal or not."""
+    return parse_position(position).action_to_move(action_number(action))
+
+
+def observation_fields(players: int = 4, view: View = "counted") -> dict[str, slice]:
+    """Where each field lies in an observation.
+
+    A player's fields are named like `player_0.slot_a`, counting seats from the observer.
+    """
+    return {
+        name if distance is None else f"player_{distance}.{name}": slice(start, stop)
+        for name, distance, start, stop in make_config(players, view=view).fields()
+    }

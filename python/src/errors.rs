@@ -1,0 +1,49 @@
+//! Rust's errors as Python's exceptions.
+
+use std::fmt::Display;
+
+use peace_arena::ArenaError;
+use peace_env::{AgentError, EnvError};
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+
+pyo3::create_exception!(
+    peace_rl,
+    IllegalActionError,
+    PyValueError,
+    "An action that the rules do not allow, or a number that is no action."
+);
+
+pub(crate) fn invalid(cause: impl Display) -> PyErr {
+    PyValueError::new_err(cause.to_string())
+}
+
+/// An exception that Python code raised comes back as itself. Any other cause becomes `message`.
+pub(crate) fn from_agent(cause: AgentError, message: String) -> PyErr {
+    cause.downcast::<PyErr>().map_or_else(|_| PyRuntimeError::new_err(message), |raised| *raised)
+}
+
+pub(crate) fn from_env(error: EnvError) -> PyErr {
+    let message = error.to_string();
+    let error = match error {
+        EnvError::InEnv { cause, .. } => *cause,
+        other => other,
+    };
+    match error {
+        EnvError::Illegal { .. } | EnvError::OutOfRange { .. } => {
+            IllegalActionError::new_err(message)
+        }
+        EnvError::Opponent { cause, .. } => from_agent(cause, message),
+        EnvError::NeedsReset => PyRuntimeError::new_err(message),
+        _ => invalid(message),
+    }
+}
+
+pub(crate) fn from_arena(error: ArenaError) -> PyErr {
+    let message = error.to_string();
+    match error {
+        ArenaError::Agent { cause, .. } => from_agent(cause, message),
+        ArenaError::Invalid(_) => invalid(message),
+        _ => PyRuntimeError::new_err(message),
+    }
+}

@@ -1,0 +1,36 @@
+//! `peace_rl._native`: the engine, the agents and the arena, for the Python package to wrap.
+//!
+//! Nothing here is public to users. `python/peace_rl/_native.pyi` describes it for mypy.
+
+mod agent;
+mod arena;
+mod callable;
+mod config;
+mod env;
+mod errors;
+mod position;
+mod render;
+mod serve;
+mod state;
+mod threads;
+mod vector;
+
+#[pyo3::pymodule(name = "_native")]
+mod native {
+    #[pymodule_export]
+    use crate::{
+        agent::Agent,
+        arena::{Match, Tally},
+        config::Config,
+        env::{Env, step_each},
+        errors::IllegalActionError,
+        position::Position,
+        serve::serve,
+        state::State,
+        threads::Threads,
+        vector::VecEnv,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

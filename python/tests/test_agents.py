@@ -1,0 +1,148 @@
+import hashlib
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from support import COPIERS, LAST_BATTLE, POSITION, last_legal
+
+import peace_rl
+
+SPECS = ["random", "greedy", "heuristic", "mcts:sims=20", "policy", "search:sims=8", "beginner"]
+
+
+def test_moves_and_action_numbers_convert_both_ways():
+    # Seat 0 sits two seats after seat 1, which is to move.
+    assert peace_rl.move_to_action("bx0c", POSITION) == 2 + 9 * 1 + 3 * 2 + 1
+    moves = [peace_rl.action_to_move(action, POSITION) for action in range(20)]
+    assert [peace_rl.move_to_action(move.upper(), POSITION) for move in moves] == list(range(20))
+    _, mask = peace_rl.observe(POSITION)
+    assert set(np.array(moves)[mask]) == set(peace_rl.legal_moves(POSITION))
+    with pytest.raises(peace_rl.IllegalActionError, match="20 is out of range"):
+        peace_rl.action_to_move(20, POSITION)
+    with pytest.raises(peace_rl.IllegalActionError, match="no opponent of seat 1"):
+        peace_rl.move_to_action("ax1a", POSITION)
+
+
+@pytest.mark.parametrize("view", ["counted", "table"])
+def test_observe_shows_what_an_environment_shows(view):
+    env = peace_rl.env(3, view=view)
+    env.reset(options={"position": POSITION})
+    for seat, agent in [(None, "player_1"), (2, "player_2")]:
+        observation, mask = peace_rl.observe(POSITION, view, seat=seat)
+        assert np.array_equal(observation, env.observe(agent)["observation"])
+        assert np.array_equal(mask, env.observe(agent)["action_mask"])
+    fields = peace_rl.observation_fields(3, view)
+    assert observation[fields["player_1.slot_a"]].argmax() == "23456789TJQKA".index("K")
+    assert max(field.stop for field in fields.values()) == len(observation)
+
+
+def test_a_position_may_be_text_as_people_save_it():
+    text = json.dumps(POSITION, indent=1).lower().replace("\n", "\r\n")
+    forms = [text, "\ufeff" + text, text.encode("utf-8-sig"), text.encode("utf-16")]
+    for form in [*forms, POSITION | {"turn": np.int64(1)}]:
+        assert np.array_equal(peace_rl.observe(form)[0], peace_rl.observe(POSITION)[0])
+
+
+@pytest.mark.parametrize(
+    ("position", "error", "words"),
+    [
+        (POSITION | {"main": 40}, ValueError, "40 in the main pile"),
+        (POSITION | {"rules": {"player": 3}}, ValueError, "unknown field `player`"),
+        ("{", ValueError, "the position is refused"),
+        (" " * 2**21, ValueError, "at most 1 MiB"),
+        (None, TypeError, "a dictionary or JSON text"),
+    ],
+    ids=range(5),
+)
+def test_a_wrong_position_is_refused_with_the_reason(position, error, words):
+    with pytest.raises(error, match=words):
+        peace_rl.observe(position)
+
+
+@pytest.mark.parametrize("spec", [*SPECS, last_legal])
+def test_an_agent_moves_legally_and_by_its_seed(spec):
+    agent = peace_rl.Agent(spec)
+    moves = [agent.move(POSITION, seed=seed) for seed in range(5)]
+    assert set(moves) <= set(peace_rl.legal_moves(POSITION))
+    for twin in [copier(agent) for copier in COPIERS]:
+        actions = [twin.action(POSITION, seed=seed) for seed in range(5)]
+        assert [peace_rl.action_to_move(action, POSITION) for action in actions] == moves
+        assert twin.name == agent.name
+
+
+def test_a_model_file_gives_moves_and_chances(model_file):
+    digest = hashlib.sha256(model_file.read_bytes()).hexdigest()
+    champion = peace_rl.Agent("champion")
+    for source in [model_file, str(model_file), f"policy:model={model_file}"]:
+        agent = peace_rl.Agent(source)
+        assert (agent.name, agent.model_hash) == (f"policy:model={model_file}", digest)
+        assert agent.win_chances(POSITION) == champion.win_chances(POSITION)
+        assert agent.move(POSITION) == peace_rl.Agent("policy").move(POSITION)
+    assert sum(champion.win_chances(POSITION)) == pytest.approx(1)
+
+
+def test_analysis_values_every_legal_move():
+    champion = peace_rl.Agent("champion")
+    analysis = champion.analyze(POSITION, sims=50, seed=1)
+    assert {value["move"] for value in analysis["moves"]} == set(peace_rl.legal_moves(POSITION))
+    solved = champion.analyze(LAST_BATTLE)
+    assert (solved["exact"], solved["win_chances"]) == (True, [1, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("source", "error", "words"),
+    [
+        ("gredy", ValueError, "did you mean greedy"),
+        ("missing.safetensors", ValueError, "missing.safetensors"),
+        (f"policy:model={__file__}", ValueError, "test_agents.py"),
+        ("exec:./no-such-bot", ValueError, "cannot start"),
+        (7, TypeError, "a spec, a model file or a function"),
+    ],
+)
+def test_a_wrong_agent_is_refused_with_the_reason(source, error, words):
+    with pytest.raises(error, match=words):
+        peace_rl.Agent(source)
+
+
+def test_an_agent_without_a_network_has_no_chances():
+    with pytest.raises(ValueError, match="greedy has no network"):
+        peace_rl.Agent("greedy").win_chances(POSITION)
+
+
+BOT = """
+import os, peace_rl
+print("loading")
+
+def last_legal(observations, masks):
+    print("thinking")
+    os.write(1, b"native noise")
+    return [mask.nonzero()[0][-1] for mask in masks]
+
+peace_rl.serve(peace_rl.Agent(last_legal, name="Zoë"))
+"""
+
+
+def test_a_function_is_served_over_the_bot_protocol():
+    requests = [{"type": "hello", "protocol": 1}, {"type": "move", "position": POSITION}]
+    text = "\ufeff" + "".join(f"{json.dumps(request)}\r\n\r\n" for request in requests)
+    bot = subprocess.run(
+        [sys.executable, "-c", BOT],
+        input=text.encode(),
+        capture_output=True,
+        check=True,
+        env=os.environ | {"PYTHONUNBUFFERED": ""},
+    )
+    assert list(map(json.loads, bot.stdout.splitlines())) == [{"name": "Zoë"}, {"move": "bx0b"}]
+    assert b"thinking" in bot.stderr
+
+
+def test_a_served_function_plays_the_games_that_it_plays_directly(tmp_path):
+    script = tmp_path / "bot.py"
+    script.write_text(BOT.replace('print("loading")', ""), encoding="utf-8")
+    spec = f"exec:'{sys.executable}' '{script}'"
+    served = peace_rl.evaluate(spec, games=20, seed=1, threads=1)
+    direct = peace_rl.evaluate(last_legal, games=20, seed=1)
+    assert served | {"agents": None} == direct | {"agents": None}
