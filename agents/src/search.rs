@@ -10,6 +10,7 @@ use peace_env::{Agent, AgentError, Move, Position, Rng};
 use peace_models::Model;
 
 pub use root::{Finding, Plan, Searcher};
+pub use tree::advantage;
 
 use crate::Budget;
 

@@ -56,6 +56,11 @@ impl Tensor {
     pub fn weights(&self) -> usize {
         self.size[0] * self.size[1]
     }
+
+    /// Whether it turns the seats' states into answers, rather than making those states.
+    pub fn is_head(&self) -> bool {
+        self.name == "value" || self.name.starts_with("policy.")
+    }
 }
 
 /// Something for each of the network's tensors. With `h` a seat's state:
@@ -138,6 +143,15 @@ impl Shape {
         let mut tensors = Vec::new();
         self.map_tensors(|tensor| tensors.push(tensor));
         tensors
+    }
+
+    /// Each tensor with its part of `weights`, which must be long enough.
+    #[doc(hidden)]
+    pub fn split<T>(self, mut weights: &[T]) -> impl Iterator<Item = (Tensor, &[T])> {
+        self.tensors().into_iter().map(move |tensor| {
+            let part = weights.split_off(..tensor.weights()).expect("the length fits the shape");
+            (tensor, part)
+        })
     }
 
     pub(crate) fn random_weights(self, rng: &mut Rng) -> Vec<f32> {

@@ -34,7 +34,7 @@ impl Plan {
             Budget::Millis(millis) => 100 * millis as usize,
         };
         let considered = (sims / 2).clamp(2, 16).max(sims / 256);
-        Self { budget, considered, finalists: 2, noise: 0.0, prior_weight: 0.5, value_weight: 15.0 }
+        Self { budget, considered, finalists: 2, noise: 0.0, prior_weight: 0.5, value_weight: 25.0 }
     }
 }
 

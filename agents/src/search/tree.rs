@@ -13,6 +13,11 @@ const KEPT_NODES: usize = 1 << 18;
 const EXPLORATION: f32 = 0.5;
 /// A move that has not been tried is taken to be this much worse than its position, in log-odds.
 const UNTRIED_PENALTY: f32 = 0.1;
+/// Equally likely cards are tried in this order, so that the first few are neither high nor low.
+const CARD_ORDER: [Rank; Rank::COUNT] = {
+    use Rank::*;
+    [Eight, Jack, Five, Four, Queen, Nine, Seven, Three, King, Ten, Six, Two, Ace]
+};
 
 #[derive(Clone, Copy, Debug)]
 enum Step {
@@ -49,7 +54,7 @@ pub(super) struct Tree {
 }
 
 /// The gain from `base` to `value` in about log-odds, so that it means the same at any table.
-pub(super) fn advantage(value: f32, base: f32) -> f32 {
+pub fn advantage(value: f32, base: f32) -> f32 {
     (value - base) / (base * (1.0 - base) + 0.02)
 }
 
@@ -134,8 +139,9 @@ impl Tree {
             self.values.extend_from_slice(self.evaluations.win_chances(0));
         }
         if let Some(cards) = position.possible_cards() {
-            let child = |(card, odds)| Node::new(Step::Card(card), odds as f32);
-            self.nodes.extend(cards.odds().map(child));
+            let odds = |card| cards.count(card) as f32 / cards.len() as f32;
+            let possible = CARD_ORDER.into_iter().filter(|&card| cards.count(card) > 0);
+            self.nodes.extend(possible.map(|card| Node::new(Step::Card(card), odds(card))));
         } else {
             let moves = self.evaluations.moves(0);
             let top = moves.iter().map(|choice| choice.logit).fold(f32::MIN, f32::max);

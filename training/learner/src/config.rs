@@ -50,7 +50,7 @@ settings!(Config {
     algo: Algo = Algo::Search,
     /// Drawn at random unless it is set.
     seed: Option<u64> = None,
-    /// A model file to start from, or "shipped". Its width and blocks replace those below.
+    /// A model file to start from, or "shipped".
     init: Option<String> = None,
     /// The rules of the games, by share. A table takes players, decks, reinforcement_decks,
     /// blind_attacks and share. Strength is measured at the first.
@@ -66,11 +66,11 @@ settings!(Config {
     [
         /// Training stops at the first of these limits, or after ten minutes if none is set.
         budget: Budget,
-        /// The network's size and input.
+        /// The network's size and input. With `init` the defaults are that model's, and it can grow.
         network: NetworkSettings,
         /// One seat is the learner's. The others are filled by these shares.
         league: League,
-        /// How both learners follow their gradients, with AdamW.
+        /// How both learners follow their gradients, with Muon and AdamW.
         optimiser: OptimiserSettings,
         /// For algo = "search".
         search: SearchSettings,
@@ -93,12 +93,12 @@ settings!(Budget {
 });
 
 settings!(NetworkSettings {
-    /// The numbers that describe each seat: a multiple of 16, up to 512.
-    width: Width = Width(Shape::default().width()),
-    /// Residual blocks.
-    blocks: Count<1, 12> = Count(Shape::default().blocks() as u64),
-    /// "counted" (all that a perfect memory knows) or "table" (only what lies there now).
-    view: View = View::Counted,
+    /// The numbers that describe each seat: a multiple of 16, up to 512. By default 64.
+    width: Option<Width> = None,
+    /// Residual blocks. By default 2.
+    blocks: Option<Count<1, 12>> = None,
+    /// "counted" (all that a perfect memory knows; the default) or "table" (what lies there now).
+    view: Option<View> = None,
 });
 
 settings!(League {
@@ -128,10 +128,14 @@ settings!(OptimiserSettings {
 settings!(SearchSettings {
     /// Leaves evaluated for each move.
     sims: Count<1, 100_000> = Count(12),
+    /// The same once the main pile is gone, when fewer cards can come and depth pays more.
+    late_sims: Count<1, 100_000> = Count(12),
     /// The moves that share them, drawn from the policy.
-    considered: Count<2, 1000> = Count(8),
+    considered: Count<2, 1000> = Count(12),
+    /// The exact solver may visit this many positions to give a small endgame's targets.
+    solver_nodes: Count<0, 10_000_000> = Count(0),
     /// How strongly the policy's target prefers moves of higher value.
-    sharpness: Positive<1000> = Real(15.0),
+    sharpness: Positive<1000> = Real(25.0),
     /// 1 draws each move from that target, and 0 takes its best.
     noise: Real<false, 10> = Real(1.0),
     /// The share of moves made at random, so that bad positions are valued well too.
@@ -182,7 +186,20 @@ impl Config {
 
 impl NetworkSettings {
     pub(crate) fn shape(&self) -> Shape {
-        Shape::new(self.width.0, self.blocks.get()).expect("both were checked as they were read")
+        let width = self.width.map_or(Shape::default().width(), |width| width.0);
+        let blocks = self.blocks.map_or(Shape::default().blocks(), Count::get);
+        Shape::new(width, blocks).expect("both were checked as they were read")
+    }
+
+    pub(crate) fn view(&self) -> View {
+        self.view.unwrap_or_default()
+    }
+
+    /// Sets whatever is not yet set.
+    pub(crate) fn complete(&mut self, shape: Shape, view: View) {
+        self.width.get_or_insert(Width(shape.width()));
+        self.blocks.get_or_insert(Count(shape.blocks() as u64));
+        self.view.get_or_insert(view);
     }
 }
 
@@ -197,6 +214,8 @@ impl SearchSettings {
     pub(crate) fn guidance(&self) -> Guidance {
         Guidance {
             sims: self.sims.0 as u32,
+            late_sims: self.late_sims.0 as u32,
+            solver_nodes: self.solver_nodes.0,
             considered: self.considered.get(),
             sharpness: self.sharpness.get(),
             noise: self.noise.get(),

@@ -50,5 +50,5 @@ pub(crate) fn step(
         mean.scaled_add((size as f32).recip(), &Array1::from(gradient));
         losses += more;
     }
-    Ok((losses, optimiser.step(mean.view(), &config.optimiser)?))
+    Ok((losses, optimiser.step(mean.to_vec(), config.network.shape(), &config.optimiser)?))
 }

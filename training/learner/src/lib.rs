@@ -11,6 +11,7 @@ mod config;
 mod curves;
 mod evaluation;
 mod folder;
+mod growth;
 mod learning;
 mod loss;
 mod metrics;

@@ -78,7 +78,7 @@ pub(crate) fn gradient(
     let device = config.device.0;
     let network = Network::new(config.network.shape(), weights, device)?;
     let positions = samples.iter().map(|sample| (&sample.position, sample.policy.is_some()));
-    let batch = Batch::new(positions, config.network.view, device)?;
+    let batch = Batch::new(positions, config.network.view(), device)?;
     let prediction = network.forward(&batch)?;
 
     let targets: Vec<_> = samples.iter().map(|sample| sample.win_chances.clone()).collect();

@@ -1,7 +1,12 @@
-//! AdamW with a running average of the weights. tch's own optimisers cannot save their state.
+//! Muon for the large matrices, AdamW for the rest, and a running average of the weights.
+//!
+//! tch's own optimisers cannot save their state.
 
 use anyhow::{Result, ensure};
-use ndarray::{ArrayView1, ArrayViewMut1, Zip};
+use ndarray::{Array2, ArrayView1};
+use peace_models::Shape;
+use peace_models::internal::Tensor;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::config::OptimiserSettings;
@@ -19,6 +24,7 @@ pub(crate) struct Optimiser {
     pub(crate) weights: Vec<f32>,
     /// The weights with the noise of single steps smoothed away, which play better.
     pub(crate) averaged: Vec<f32>,
+    /// Running means of the gradient and of its square.
     mean: Vec<f32>,
     square: Vec<f32>,
 }
@@ -44,39 +50,84 @@ impl Optimiser {
     /// Returns the gradient's norm. A gradient that is not finite changes nothing.
     pub(crate) fn step(
         &mut self,
-        gradient: ArrayView1<f32>,
+        mut gradient: Vec<f32>,
+        shape: Shape,
         settings: &OptimiserSettings,
     ) -> Result<f32> {
-        let norm = gradient.dot(&gradient).sqrt();
+        let norm = ArrayView1::from(&gradient).dot(&ArrayView1::from(&gradient)).sqrt();
         ensure!(
             norm.is_finite(),
             "the gradient is not a finite number; try a lower optimiser.learning_rate"
         );
         self.steps += 1;
-        let (steps, rate) = (self.steps as f32, self.learning_rate(settings));
         let clip = (MAX_GRADIENT_NORM / norm).min(1.0);
-        let mean_scale = rate / (1.0 - MEAN_DECAY.powf(steps));
-        let square_scale = (1.0 - SQUARE_DECAY.powf(steps)).recip();
+        for ((gradient, mean), square) in
+            gradient.iter_mut().zip(&mut self.mean).zip(&mut self.square)
+        {
+            *gradient *= clip;
+            *mean = normal(MEAN_DECAY * *mean + (1.0 - MEAN_DECAY) * *gradient);
+            *square = normal(SQUARE_DECAY * *square + (1.0 - SQUARE_DECAY) * gradient.powi(2));
+        }
+
+        let (mut rest, mut start) = (gradient.as_mut_slice(), 0);
+        let parts = shape.tensors().into_iter().map(|tensor| {
+            let part = rest.split_off_mut(..tensor.weights()).expect("the shape fits the weights");
+            start += part.len();
+            (tensor, start - part.len(), part)
+        });
+        let parts: Vec<_> = parts.collect();
+        parts
+            .into_par_iter()
+            .with_max_len(1)
+            .for_each(|(tensor, start, part)| self.turn_into_direction(&tensor, start, part));
+
+        let rate = self.learning_rate(settings);
         let shrink = 1.0 - rate * settings.weight_decay.get();
-        let fresh = (settings.averaging.get() * steps).clamp(1.0, MAX_AVERAGED_STEPS).recip();
-        Zip::from(gradient)
-            .and(ArrayViewMut1::from(&mut self.weights))
-            .and(ArrayViewMut1::from(&mut self.averaged))
-            .and(ArrayViewMut1::from(&mut self.mean))
-            .and(ArrayViewMut1::from(&mut self.square))
-            .for_each(|gradient, weight, averaged, mean, square| {
-                let gradient = clip * gradient;
-                *mean = normal(MEAN_DECAY * *mean + (1.0 - MEAN_DECAY) * gradient);
-                *square =
-                    normal(SQUARE_DECAY * *square + (1.0 - SQUARE_DECAY) * gradient * gradient);
-                *weight = normal(
-                    shrink * *weight
-                        - mean_scale * *mean / ((square_scale * *square).sqrt() + 1e-8),
-                );
-                *averaged = normal(*averaged + fresh * (*weight - *averaged));
-            });
+        let fresh =
+            (settings.averaging.get() * self.steps as f32).clamp(1.0, MAX_AVERAGED_STEPS).recip();
+        for ((direction, weight), averaged) in
+            gradient.iter().zip(&mut self.weights).zip(&mut self.averaged)
+        {
+            *weight = normal(shrink * *weight - rate * direction);
+            *averaged = normal(*averaged + fresh * (*weight - *averaged));
+        }
         Ok(norm)
     }
+
+    /// Replaces the gradient of `tensor`, whose weights begin at `start`, with the way to move.
+    fn turn_into_direction(&self, tensor: &Tensor, start: usize, gradient: &mut [f32]) {
+        let (mean, square) = (&self.mean[start..], &self.square[start..]);
+        if !tensor.is_head() && tensor.size[0] > 1 {
+            let ahead = gradient
+                .iter()
+                .zip(mean)
+                .map(|(now, mean)| MEAN_DECAY * mean + (1.0 - MEAN_DECAY) * now);
+            let ahead = Array2::from_shape_vec(tensor.size, ahead.collect()).expect("it fits");
+            // This makes the step about as long as Adam's, so that one rate serves both.
+            let scale = 0.2 * (tensor.size[0].max(tensor.size[1]) as f32).sqrt();
+            gradient.iter_mut().zip(&orthogonal(ahead)).for_each(|(out, way)| *out = scale * way);
+        } else {
+            let unbiased = |decay: f32| (1.0 - decay.powf(self.steps as f32)).recip();
+            let (mean_scale, square_scale) = (unbiased(MEAN_DECAY), unbiased(SQUARE_DECAY));
+            for ((out, mean), square) in gradient.iter_mut().zip(mean).zip(square) {
+                *out = mean_scale * mean / ((square_scale * square).sqrt() + 1e-8);
+            }
+        }
+    }
+}
+
+/// Newton-Schulz iteration, which brings every singular value near 1.
+fn orthogonal(mut matrix: Array2<f32>) -> Array2<f32> {
+    let norm = matrix.iter().map(|number| number * number).sum::<f32>().sqrt() + 1e-12;
+    // Products of the tiniest entries would be subnormal.
+    matrix.mapv_inplace(|number| if number.abs() < 1e-8 * norm { 0.0 } else { number / norm });
+    for _ in 0..5 {
+        let gram = matrix.t().dot(&matrix);
+        let mut factor = 2.0315 * gram.dot(&gram) - 4.775 * gram;
+        factor.diag_mut().mapv_inplace(|number| number + 3.4445);
+        matrix = matrix.dot(&factor);
+    }
+    matrix
 }
 
 /// An unused input's numbers decay towards the subnormal range, where arithmetic is very slow.

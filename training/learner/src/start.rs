@@ -6,9 +6,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
-use peace_models::Model;
+use peace_env::View;
+use peace_models::{Model, Shape};
 
-use crate::config::values::{Count, Width};
+use crate::config::values::Count;
 use crate::config::{Budget, Config};
 use crate::evaluation::Agents;
 use crate::folder::Folder;
@@ -118,11 +119,11 @@ fn new_state(args: &Args) -> Result<State> {
         Some("shipped") => Some(Model::shipped()),
         Some(path) => Some(Arc::new(Model::load(path)?)),
     };
-    if let Some(model) = &init {
-        config.network.width = Width(model.shape().width());
-        config.network.blocks = Count(model.shape().blocks() as u64);
+    match &init {
+        Some(model) => config.network.complete(model.shape(), model.view()),
+        None => config.network.complete(Shape::default(), View::default()),
     }
-    Ok(State::new(config, init))
+    State::new(config, init).context(UsageError)
 }
 
 fn resumed_state(args: &Args, folder: &Folder) -> Result<State> {
@@ -131,9 +132,7 @@ fn resumed_state(args: &Args, folder: &Folder) -> Result<State> {
     let new = args.configure(Config { budget: Budget::default(), ..old.clone() });
     let mut new = new.context(UsageError)?;
     (new.seed, new.init) = (new.seed.or(old.seed), old.init.clone());
-    if old.init.is_some() {
-        (new.network.width, new.network.blocks) = (old.network.width, old.network.blocks);
-    }
+    new.network.complete(old.network.shape(), old.network.view());
     let fixed = [
         ("algo", new.algo == old.algo),
         ("seed", new.seed == old.seed),

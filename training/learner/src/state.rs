@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::config::values::Real;
 use crate::config::{Budget, Config};
+use crate::growth::grow;
 use crate::optimiser::Optimiser;
 use crate::replay::Replay;
 
@@ -74,14 +75,15 @@ pub(crate) fn stream(config: &Config, stream: Stream, path: &[u64]) -> Rng {
 }
 
 impl State {
-    pub(crate) fn new(config: Config, init: Option<Arc<Model>>) -> Self {
+    pub(crate) fn new(config: Config, init: Option<Arc<Model>>) -> Result<Self> {
         let origin = init
             .as_ref()
             .map(|model| json!({"sha256": model.hash(), "training": model.training()}));
-        let model = init.unwrap_or_else(|| {
-            let mut rng = stream(&config, Stream::Weights, &[]);
-            Arc::new(Model::random(config.network.shape(), config.network.view, &mut rng))
-        });
+        let (shape, view) = (config.network.shape(), config.network.view());
+        let mut model = Model::random(shape, view, &mut stream(&config, Stream::Weights, &[]));
+        if let Some(old) = init {
+            model = Model::from_weights(shape, view, grow(&old, &model)?, old.training().clone())?;
+        }
         let mut state = Self {
             origin: json!(origin.map(shallow)).to_string(),
             done: Amount::default(),
@@ -90,12 +92,12 @@ impl State {
             optimiser: Optimiser::new(model.weights()),
             replay: Replay::default(),
             past: Vec::new(),
-            best: Snapshot { update: 0, model },
+            best: Snapshot { update: 0, model: Arc::new(model) },
             calibration: Calibration::default(),
             config,
         };
         state.start_budget();
-        state
+        Ok(state)
     }
 
     /// Counts the configuration's budget from now.
@@ -147,7 +149,7 @@ impl State {
             "started_from": serde_json::from_str::<serde_json::Value>(&self.origin)?,
         });
         let network = &self.config.network;
-        Model::from_weights(network.shape(), network.view, weights.into(), training)
+        Model::from_weights(network.shape(), network.view(), weights.into(), training)
             .context("the weights make no model")
     }
 }

@@ -2,14 +2,14 @@
 
 use std::sync::atomic::Ordering;
 
-use peace_agents::Budget;
-use peace_agents::internal::{Plan, Searcher};
+use peace_agents::internal::{Plan, Searcher, advantage};
+use peace_agents::{Budget, endgame};
 use peace_env::{Move, Pile, Position, Rank, Rng, Status};
 use peace_models::{Evaluations, Model};
 use rand::RngExt;
 use rayon::prelude::*;
 
-use crate::league::ask;
+use crate::league::{ask, draw};
 use crate::returns::{Belief, returns};
 use crate::sample::softmax;
 use crate::{Episode, Job, OpponentError, Stats};
@@ -19,7 +19,9 @@ use crate::{Episode, Job, OpponentError, Stats};
 #[expect(missing_docs, reason = "they are documented where users set them")]
 pub struct Guidance {
     pub sims: u32,
+    pub late_sims: u32,
     pub considered: usize,
+    pub solver_nodes: u64,
     pub sharpness: f32,
     pub noise: f32,
     pub random_moves: f64,
@@ -31,8 +33,10 @@ impl Default for Guidance {
     fn default() -> Self {
         Self {
             sims: 12,
-            considered: 8,
-            sharpness: 15.0,
+            late_sims: 12,
+            considered: 12,
+            solver_nodes: 0,
+            sharpness: 25.0,
             noise: 1.0,
             random_moves: 0.01,
             lambda: 0.9,
@@ -94,7 +98,7 @@ impl Player<'_> {
                             let belief = Belief::plain(&chances, self.guidance.lambda);
                             (ask(agent, &position, &mut self.rng)?, Vec::new(), belief)
                         }
-                        None => self.search(&position),
+                        None => self.solve(&position).unwrap_or_else(|| self.search(&position)),
                     };
                     predictions.extend((!policy.is_empty()).then_some(beliefs.len()));
                     beliefs.push(belief);
@@ -114,6 +118,7 @@ impl Player<'_> {
     fn search(&mut self, position: &Position) -> (Move, Vec<f32>, Belief) {
         let Guidance { sims, considered, sharpness, noise, random_moves, lambda, .. } =
             *self.guidance;
+        let sims = if position.main_pile() == 0 { self.guidance.late_sims } else { sims };
         let plan = Plan {
             considered,
             noise,
@@ -131,6 +136,30 @@ impl Player<'_> {
             false => (findings[best.expect("the position waits for a move")], lambda),
         };
         (chosen.mv, policy, Belief { expected, taken: chosen.win_chances.into(), trace })
+    }
+
+    /// The same from perfect play, if the position is an endgame that is small enough.
+    fn solve(&mut self, position: &Position) -> Option<(Move, Vec<f32>, Belief)> {
+        // The solver's work about doubles with each card in play.
+        let cards = 52 * position.rules().decks() - position.casualties().len();
+        if cards > self.guidance.solver_nodes.checked_ilog2()? as usize {
+            return None;
+        }
+        let solved = endgame::solve(position, self.guidance.solver_nodes).ok()?;
+        let mut classes = Vec::new();
+        position
+            .for_each_class(|_, mv| classes.extend(solved.iter().find(|solved| solved.0 == mv)));
+        let best = solved.first()?.1 as f32;
+        let logit =
+            |&(_, chance): &(Move, f64)| self.guidance.sharpness * advantage(chance as f32, best);
+        let policy = softmax(classes.iter().map(logit));
+        let chance = |seat| match seat == position.turn() {
+            true => best,
+            false => f32::from(position[seat].is_in()) * (1.0 - best),
+        };
+        let exact: Vec<_> = position.rules().seats().map(chance).collect();
+        let (mv, _) = classes[draw(policy.iter().copied().map(f64::from), &mut self.rng)];
+        Some((mv, policy, Belief::plain(&exact, 0.0)))
     }
 
     fn turn_card(&mut self, position: &Position) -> (Rank, Belief) {
