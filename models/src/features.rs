@@ -3,17 +3,22 @@
 //! Stored models depend on every value and its place. A change needs a new [`VERSION`], and this
 //! one kept beside it.
 
+mod power;
+mod writer;
+
 use peace_env::{
     Card, Draw, DrawPurpose, Pile, Player, Position, Rank, RankSet, Seat, Status, View,
 };
 
 use crate::inputs::Feature;
+use power::Power;
+use writer::Writer;
 
 pub(crate) const VERSION: u32 = 1;
 /// The number of features of the whole table.
 pub const TABLE_FEATURES: usize = 94;
 /// The number of features of each seat.
-pub const SEAT_FEATURES: usize = 146;
+pub const SEAT_FEATURES: usize = 146 + power::FEATURES;
 
 /// What the seats' features need to know of each other.
 pub(crate) struct Table<'a> {
@@ -24,6 +29,8 @@ pub(crate) struct Table<'a> {
     showing: [u16; Rank::COUNT],
     /// How many cards each seat that is in holds: the sum, the largest and the second largest.
     holdings: [usize; 3],
+    /// Only in the counted view.
+    power: Option<Power>,
 }
 
 fn holding(player: &Player) -> usize {
@@ -49,6 +56,7 @@ impl<'a> Table<'a> {
             draw,
             showing,
             holdings: [sum, most, second],
+            power: (view == View::Counted).then(|| Power::new(position)),
         }
     }
 
@@ -113,6 +121,10 @@ impl<'a> Table<'a> {
         self.write_cards(&self.position[seat], &mut out);
         self.write_threats(seat, &mut out);
         self.write_move_under_way(seat, &mut out);
+        match &self.power {
+            Some(power) => power.write(self.position, seat, &self.showing, &mut out),
+            None => out.skip(power::FEATURES),
+        }
         out.finish(SEAT_FEATURES)
     }
 
@@ -210,95 +222,4 @@ impl<'a> Table<'a> {
 fn strength(pile: &Pile) -> f32 {
     let ranks = pile.counts().iter().zip(-6..).map(|(&count, rank)| i32::from(count) * rank);
     ranks.sum::<i32>() as f32 / (3 * pile.len().max(1)) as f32
-}
-
-/// Numbers the features as they come, and keeps those that are not zero.
-struct Writer<'a> {
-    room: &'a mut [Feature],
-    start: usize,
-    kept: usize,
-    next_index: usize,
-}
-
-impl<'a> Writer<'a> {
-    fn new(features: &'a mut Vec<Feature>, start: usize, count: usize) -> Self {
-        if features.len() < start + count {
-            features.resize(start + count, Feature::default());
-        }
-        Self { room: &mut features[start..], start, kept: 0, next_index: 0 }
-    }
-
-    fn finish(self, count: usize) -> usize {
-        debug_assert_eq!(self.next_index, count);
-        self.start + self.kept
-    }
-
-    /// Writes even a zero, then overwrites it: a branch on the value would cost more.
-    #[inline]
-    fn put(&mut self, offset: usize, value: f32) {
-        self.room[self.kept] = Feature { index: (self.next_index + offset) as u32, value };
-        self.kept += usize::from(value != 0.0);
-    }
-
-    #[inline]
-    fn value(&mut self, value: f32) {
-        self.put(0, value);
-        self.next_index += 1;
-    }
-
-    #[inline]
-    fn flag(&mut self, is_set: bool) {
-        self.value(is_set.into());
-    }
-
-    #[inline]
-    fn one_of(&mut self, count: usize, which: Option<usize>) {
-        self.put(which.unwrap_or(0), which.is_some().into());
-        self.next_index += count;
-    }
-
-    #[inline]
-    fn rank(&mut self, rank: Option<Rank>) {
-        self.one_of(Rank::COUNT, rank.map(Rank::index));
-    }
-
-    /// A rank that comes twice is listed twice, and the two add up.
-    #[inline]
-    fn cards(&mut self, cards: impl Iterator<Item = Rank>) {
-        cards.for_each(|card| self.put(card.index(), 1.0));
-        self.next_index += Rank::COUNT;
-    }
-
-    #[inline]
-    fn ranks(&mut self, ranks: RankSet) {
-        self.cards(ranks.iter());
-    }
-
-    #[inline]
-    fn each_rank(&mut self, value: impl Fn(Rank) -> f32) {
-        Rank::ALL.into_iter().for_each(|rank| self.value(value(rank)));
-    }
-
-    /// Each rank's share, times a weight that grows with the pile up to `max_weight`.
-    #[inline]
-    fn pile(&mut self, pile: Option<&Pile>, max_weight: f32) {
-        let Some(pile) = pile.filter(|pile| !pile.is_empty()) else {
-            self.next_index += Rank::COUNT;
-            return;
-        };
-        let cards = pile.len() as f32;
-        let each = cards.sqrt().min(max_weight) / cards;
-        self.each_rank(|rank| pile.count(rank) as f32 * each);
-    }
-
-    /// Shares 1 between the two knots around `value`, so that the network can fit any curve.
-    #[inline]
-    fn knots<const COUNT: usize>(&mut self, value: f32, knots: &[f32; COUNT]) {
-        let below =
-            knots[1..COUNT - 1].iter().map(|&knot| usize::from(knot <= value)).sum::<usize>();
-        let along = ((value - knots[below]) / (knots[below + 1] - knots[below])).clamp(0.0, 1.0);
-        self.put(below, 1.0 - along);
-        self.put(below + 1, along);
-        self.next_index += COUNT;
-    }
 }
