@@ -52,3 +52,7 @@ pub use simulation::{Simulation, SimulationSummary, SimulationTally};
 pub use sprt::{Sprt, SprtStatus, Verdict};
 pub use style::{Style, StyleCounts};
 pub use tally::{Evaluation, LuckAdjusted, Tally};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/agents.md")]
+struct AgentsManual;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use peace_agents::Greedy;
+use peace_agents::endgame::solve;
 use peace_env::{Agent, AgentError, Move, Position, Rng, Rules, View};
 use peace_models::{Model, Shape};
 use peace_selfplay::{
@@ -152,4 +153,19 @@ fn an_opponent_that_moves_illegally_is_named() {
     {
         assert!(error.to_string().starts_with("the opponent probe failed: flip is illegal"));
     }
+}
+
+#[test]
+fn the_solver_gives_small_endgames_their_exact_values() {
+    let (model, league) = (model(), League::self_play(Rules::default()));
+    let exact = Guidance { solver_nodes: 1 << 16, ..Guidance::default() };
+    let (episodes, _) = guided_games(&job(&model, &league, 4), &exact).unwrap();
+    let mut checked = 0;
+    for Sample { position, win_chances, .. } in episodes.iter().flat_map(samples) {
+        if let (44.., Ok(moves)) = (position.casualties().len(), solve(&position, 1 << 16)) {
+            assert!((f64::from(win_chances[position.turn().index()]) - moves[0].1).abs() < 1e-3);
+            checked += 1;
+        }
+    }
+    assert!(checked > 10);
 }
