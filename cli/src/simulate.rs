@@ -1,5 +1,6 @@
 //! `peace simulate`.
 
+use std::ops::ControlFlow;
 use std::time::Instant;
 
 use peace_agents::AgentSpec;
@@ -57,7 +58,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (started, earlier_steps) = (Instant::now(), steps(&session.sums));
     session.play(|session| {
         simulation.run(session.sums.games()..args.games, |more, records| {
-            session.advance(more.games(), records, |sums| sums.merge(more), |_| String::new())
+            session.advance(more.games(), records, |sums| sums.merge(more), |_| String::new())?;
+            session.keep_progress();
+            ControlFlow::Continue(())
         })
     });
     let steps_per_second = (steps(&session.sums) - earlier_steps) / started.elapsed().as_secs_f64();

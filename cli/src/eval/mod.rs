@@ -90,7 +90,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     for (stage, contest) in contests.iter().enumerate() {
         let is_settled =
             |tally: &_| test.is_some_and(|test| test.status(tally).verdict != Verdict::Undecided);
-        session.play_match(stage, contest, deals, is_settled, |tally| standing(tally, test));
+        let table = if args.against.is_empty() {
+            format!("against {} ", GAUNTLET[stage])
+        } else {
+            String::new()
+        };
+        let standing = |tally: &_| format!("{table}{}", standing(tally, test));
+        session.play_match(stage, contest, deals, is_settled, standing);
     }
 
     session.finish(|session| {

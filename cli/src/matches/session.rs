@@ -15,6 +15,7 @@ use serde::de::DeserializeOwned;
 use super::meter::Meter;
 use super::records::RecordFile;
 use super::saved::{Plan, Saved};
+use super::signal::stop_on_signal;
 use super::{RunArgs, check_distinct, tell};
 use crate::files;
 use crate::options::seed_or_random;
@@ -171,6 +172,11 @@ impl<S: Serialize + Send> Session<S> {
         }
         count(&mut self.sums);
         self.meter.advance(games, || standing(&self.sums));
+        ControlFlow::Continue(())
+    }
+
+    /// Saves the progress, unless that was done a moment ago. Call it after each batch of games.
+    pub(crate) fn keep_progress(&mut self) {
         if self.next_save.is_some_and(|due| Instant::now() >= due) {
             let is_first = self.file.is_none();
             match self.save() {
@@ -182,7 +188,6 @@ impl<S: Serialize + Send> Session<S> {
                 Err(error) => self.meter.tell(&format!("warning: no progress is kept: {error:#}")),
             }
         }
-        ControlFlow::Continue(())
     }
 
     fn save(&mut self) -> anyhow::Result<()> {
@@ -260,18 +265,19 @@ impl Session<Vec<Tally>> {
                 return Ok(None);
             }
             contest.run(session.sums[stage].deals()..deals, |results| {
-                results.iter().try_for_each(|deal| {
+                for deal in &results {
                     session.advance(
                         deal.games.len() as u64,
                         &record_lines(deal),
                         |tallies| tallies[stage].add(deal),
                         |tallies| standing(&tallies[stage]),
                     )?;
-                    match is_settled(&session.sums[stage]) {
-                        true => ControlFlow::Break(Ok(())),
-                        false => ControlFlow::Continue(()),
+                    if is_settled(&session.sums[stage]) {
+                        return ControlFlow::Break(Ok(()));
                     }
-                })
+                }
+                session.keep_progress();
+                ControlFlow::Continue(())
             })
         });
     }
@@ -298,30 +304,4 @@ fn new_own_file() -> anyhow::Result<PathBuf> {
         anyhow::Ok(file.keep()?.1)
     };
     create().with_context(|| format!("cannot write in {}", folder.display()))
-}
-
-/// The first Ctrl-C or SIGTERM stops the games after the move under way; a later one ends us at
-/// once. SIGHUP is left alone, for `nohup`.
-#[cfg(unix)]
-fn stop_on_signal(cancel: Cancel) -> anyhow::Result<()> {
-    use signal_hook::consts::{SIGINT, SIGTERM};
-
-    // Programs such as `timeout` deliver one signal twice.
-    const ECHO: Duration = Duration::from_millis(500);
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
-    std::thread::Builder::new().spawn(move || {
-        let mut first = None;
-        for signal in signals.forever() {
-            cancel.cancel();
-            if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
-                let _ = signal_hook::low_level::emulate_default_handler(signal);
-            }
-        }
-    })?;
-    Ok(())
-}
-
-#[cfg(not(unix))]
-fn stop_on_signal(cancel: Cancel) -> anyhow::Result<()> {
-    Ok(ctrlc::set_handler(move || cancel.cancel())?)
 }
