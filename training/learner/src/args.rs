@@ -106,10 +106,16 @@ pub struct Args {
 }
 
 impl Args {
-    /// The flags over the file, or without a file over `base`.
-    pub(crate) fn configure(&self, base: Config) -> Result<Config> {
-        let mut config = self.config.as_deref().map_or(Ok(base), Config::load)?;
-        if self.minutes.is_some() || self.games.is_some() || self.updates.is_some() {
+    pub(crate) fn gives_budget(&self) -> bool {
+        self.minutes.is_some() || self.games.is_some() || self.updates.is_some()
+    }
+
+    /// The flags over the file over `config`.
+    pub(crate) fn configure(&self, mut config: Config) -> Result<Config> {
+        if let Some(path) = &self.config {
+            config = config.with_file(path)?;
+        }
+        if self.gives_budget() {
             config.budget = Budget::default();
         }
         let text = |flag: &Option<String>| flag.clone().map(Value::from);

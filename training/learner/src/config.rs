@@ -225,3 +225,9 @@ impl SearchSettings {
         }
     }
 }
+
+#[cfg(test)]
+#[test]
+fn the_benchmarks_of_self_play_use_the_default_search() {
+    assert_eq!(SearchSettings::default().guidance(), Guidance::default());
+}

@@ -7,18 +7,21 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use peace_agents::Policy;
-use peace_arena::{Evaluation, Match};
+use peace_arena::{Cancel, Evaluation, Match};
 use peace_env::Agent;
 use peace_models::Model;
 
 use crate::config::Config;
 use crate::metrics::Scalars;
+use crate::progress::note;
+use crate::stand_in::WithStandIn;
 use crate::state::{Snapshot, State, Stream, stream};
 
 /// The agents that the configuration names.
 pub(crate) struct Agents {
     pub(crate) league: Vec<Arc<dyn Agent>>,
     pub(crate) baselines: Vec<Arc<dyn Agent>>,
+    cancel: Cancel,
 }
 
 fn player(model: &Arc<Model>) -> Arc<dyn Agent> {
@@ -32,13 +35,23 @@ pub(crate) fn is_due(state: &State) -> bool {
 }
 
 impl Agents {
-    pub(crate) fn build(config: &Config) -> Result<Self> {
-        let league = config.league.agents.iter().map(|opponent| opponent.agent.build());
+    pub(crate) fn build(config: &Config, cancel: Cancel) -> Result<Self> {
+        let league = config
+            .league
+            .agents
+            .iter()
+            .map(|opponent| opponent.agent.build().map(WithStandIn::wrap));
         let baselines = config.evaluation.against.iter().map(|spec| spec.build());
         Ok(Self {
             league: league.collect::<Result<_, _>>()?,
             baselines: baselines.collect::<Result<_, _>>()?,
+            cancel,
         })
+    }
+
+    fn contest(&self, config: &Config, model: &Arc<Model>, opponent: &Arc<dyn Agent>) -> Match {
+        Match::new(config.main_rules(), player(model), opponent.clone())
+            .with_cancel(self.cancel.clone())
     }
 
     /// Adds the win rates of `model` to `scalars`, and says whether it takes over as the best.
@@ -54,8 +67,8 @@ impl Agents {
             // A small table cannot seat every agent of a mix at once.
             let mut sum = 0.0;
             for opponent in table {
-                let contest = Match::new(rules, player(model), opponent.clone()).with_seed(seed);
-                sum += contest.evaluate(config.evaluation.games.0)?.win_rate;
+                sum +=
+                    play(&self.contest(config, model, opponent).with_seed(seed), config)?.win_rate;
             }
             Ok(sum / table.len() as f64)
         };
@@ -89,15 +102,26 @@ impl Agents {
         let seed = stream(config, Stream::Results, &[state.done.updates]).seed();
         let mut record = record.map(BufWriter::new);
         for baseline in &self.baselines {
-            let contest =
-                Match::new(config.main_rules(), player(best), baseline.clone()).with_seed(seed);
-            results.push((baseline.name(), contest.evaluate(config.evaluation.games.0)?));
+            let contest = self.contest(config, best, baseline).with_seed(seed);
+            results.push((baseline.name(), play(&contest, config)?));
             if let Some(out) = &mut record {
                 write_records(contest, config.evaluation.games.0, out)?;
             }
         }
         Ok(results)
     }
+}
+
+fn play(contest: &Match, config: &Config) -> Result<Evaluation> {
+    let result = contest.evaluate(config.evaluation.games.0)?;
+    if result.faults > 0 {
+        let (name, faults) = (contest.agents()[1].name(), result.faults);
+        note(format_args!(
+            "warning: {name} forfeited {faults} times, which inflates the win rate against it; \
+             `peace check-bot` says why"
+        ));
+    }
+    Ok(result)
 }
 
 fn write_records(contest: Match, games: u64, out: &mut BufWriter<File>) -> Result<()> {

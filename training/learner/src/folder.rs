@@ -15,7 +15,7 @@ pub(crate) const CURVES: &str = "curves.svg";
 pub(crate) const METRICS: &str = "metrics.jsonl";
 pub(crate) const EVENTS: &str = "tensorboard/events.out.tfevents.peace";
 const LATEST: &str = "latest.safetensors";
-const CONFIG: &str = "config.toml";
+pub(crate) const CONFIG: &str = "config.toml";
 const LOCK: &str = ".lock";
 /// Only the holder of the lock writes, so one name serves, and a kill leaves one file at most.
 const PARTIAL: &str = ".partial";
@@ -91,9 +91,8 @@ impl Folder {
             self.list(STATES)?.into_iter().filter(|&(update, _)| update <= state.done.updates);
         states.rev().skip(KEPT_STATES).try_for_each(|(_, path)| remove(&path))?;
 
-        self.write(CONFIG, state.config.to_string().as_bytes())?;
         self.write(LATEST, latest.as_bytes())?;
-        self.write(BEST, state.best.model.as_bytes())?;
+        self.write(BEST, state.best_model().as_bytes())?;
         for snapshot in &state.past {
             let name = file_name(MODELS, snapshot.update);
             if fs::read(self.root.join(&name)).ok().as_deref() != Some(snapshot.model.as_bytes()) {

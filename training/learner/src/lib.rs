@@ -21,8 +21,10 @@ mod progress;
 mod replay;
 mod report;
 mod run;
+mod stand_in;
 mod start;
 mod state;
+mod stop;
 mod tensorboard;
 mod update;
 

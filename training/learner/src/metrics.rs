@@ -55,7 +55,8 @@ impl Metrics {
     /// Writes both files anew, without the updates that came after the checkpoint.
     pub(crate) fn open(folder: &Folder, state: &State) -> Result<Self> {
         let (mut text, mut events) = (Vec::new(), tensorboard::header()?);
-        for line in read(folder.root()).take_while(|line| line.update <= state.done.updates) {
+        let logged = state.done.updates - u64::from(state.unlogged.is_some());
+        for line in read(folder.root()).take_while(|line| line.update <= logged) {
             text.extend(line.as_text()?);
             events.extend(line.as_event()?);
         }

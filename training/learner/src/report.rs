@@ -5,9 +5,10 @@ use std::fmt::{self, Write};
 use std::path::Path;
 
 use peace_arena::Evaluation;
-use peace_models::Model;
 use serde_json::json;
 
+use crate::config::values::Algo;
+use crate::evaluation::Agents;
 use crate::folder::{BEST, CURVES};
 use crate::progress::clock;
 use crate::state::{State, Times};
@@ -15,7 +16,7 @@ use crate::state::{State, Times};
 pub(crate) struct Report<'a> {
     pub(crate) state: &'a State,
     pub(crate) out: &'a Path,
-    pub(crate) best: &'a Model,
+    pub(crate) agents: &'a Agents,
     /// By baseline; none if the run was stopped early.
     pub(crate) results: Vec<(String, Evaluation)>,
 }
@@ -33,13 +34,17 @@ impl Report<'_> {
     pub(crate) fn json(&self) -> serde_json::Value {
         let State { config, done, times, .. } = self.state;
         let best = self.out.join(BEST).to_string_lossy().into_owned();
-        let agents: Vec<_> = config.league.agents.iter().map(|opponent| &opponent.agent).collect();
+        let agents = || self.agents.league.iter().chain(&self.agents.baselines);
+        let models = agents().filter_map(|agent| Some((agent.name(), agent.model_hash()?)));
+        let mut models: BTreeMap<_, _> = models.collect();
+        models.extend(config.init.clone().zip(self.state.origin_hash()));
+        models.insert(best.clone(), self.state.best_model().hash().into());
         json!({
             "version": env!("CARGO_PKG_VERSION"),
             "rules": config.main_rules(),
             "seed": config.seed,
-            "agents": agents,
-            "models": BTreeMap::from([(&best, self.best.hash())]),
+            "agents": agents().map(|agent| agent.name()).collect::<Vec<_>>(),
+            "models": models,
             "config": config,
             "best": best,
             "finished": self.state.spent() >= 1.0,
@@ -86,7 +91,8 @@ impl Report<'_> {
                 "  wins {rate:.1}% against {name} (95% interval {low:.1} to {high:.1}, {games} games)"
             )?;
         }
-        let spec = quoted(&format!("search:model={}", self.out.join(BEST).display()));
+        let agent = if config.algo == Algo::Ppo { "policy" } else { "search" };
+        let spec = quoted(&format!("{agent}:model={}", self.out.join(BEST).display()));
         writeln!(text, "\nMeasure it:  peace eval {spec}")?;
         writeln!(text, "Play it:     peace play --against {spec}")?;
         writeln!(text, "Its curves:  {}", self.out.join(CURVES).display())?;

@@ -1,24 +1,23 @@
 //! From the command line to a running trainer: a new run or a resumed one, signals and threads.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
 use peace_env::View;
 use peace_models::{Model, Shape};
 
+use crate::config::Config;
 use crate::config::values::Count;
-use crate::config::{Budget, Config};
 use crate::evaluation::Agents;
-use crate::folder::Folder;
+use crate::folder::{CONFIG, Folder};
 use crate::progress::note;
 use crate::report::{Report, resume_command};
 use crate::state::State;
+use crate::stop::Stop;
 use crate::{Args, UsageError, learning, run};
-
-static STOP: AtomicBool = AtomicBool::new(false);
 
 /// Does all that `peace train` does.
 pub fn train(args: &Args) -> Result<()> {
@@ -28,14 +27,7 @@ pub fn train(args: &Args) -> Result<()> {
             None => args.configure(Config::default()).context(UsageError)?.to_string(),
         });
     };
-    ctrlc::set_handler(|| {
-        if STOP.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
-        }
-        note(format_args!(
-            "\nSaving. A second Ctrl-C stops at once, and leaves the last checkpoint."
-        ));
-    })?;
+    let stop = Stop::on_signal()?;
 
     // Whatever can be refused is refused before the folder is changed.
     let (mut state, folder) = if args.resume {
@@ -47,33 +39,38 @@ pub fn train(args: &Args) -> Result<()> {
     };
     check(&state.config).context(UsageError)?;
     learning::prepare_torch(state.config.device)?;
-    let agents = Agents::build(&state.config)?;
-    if let Some(path) = args.record.as_deref().filter(|path| path.exists()) {
-        bail!("{} already exists", path.display());
+    let agents = Agents::build(&state.config, stop.matches.clone())?;
+    if let Some(path) = &args.record {
+        create(path)?;
+        fs::remove_file(path)?;
     }
     let folder = folder.map_or_else(|| empty_folder(Folder::lock(out)?, args.force), Ok)?;
     let threads = state.config.threads.map_or(0, Count::get);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
 
+    if out.to_string_lossy().contains(',') {
+        note(format_args!("warning: an agent's spec cannot name a model whose path has a comma"));
+    }
     announce(&state);
     // On the pool, so that no step has to wake a sleeping thread to hand its work over.
-    let best =
-        rayon::scope(|_| run::run(&mut state, &agents, &folder, &STOP)).inspect_err(|_| {
-            note(format_args!(
-                "Stopped. To go on from the last checkpoint: {}",
-                resume_command(out)
-            ));
-        })?;
-    let mut report = Report { state: &state, out, best: &best, results: Vec::new() };
-    if STOP.load(Ordering::Relaxed) {
-        note(format_args!("Saved. To go on: {}", resume_command(out)));
-    } else {
-        let create =
-            |path| File::create_new(path).with_context(|| format!("cannot write {path:?}"));
+    rayon::scope(|_| run::run(&mut state, &agents, &folder, &stop)).inspect_err(|_| {
+        note(format_args!("Stopped. To go on from the last checkpoint: {}", resume_command(out)));
+    })?;
+    let mut report = Report { state: &state, agents: &agents, out, results: Vec::new() };
+    if !stop.is_requested() {
+        let record = args.record.as_deref().map(create).transpose()?;
+        let results = agents.results(&state, state.best_model(), record);
         report.results =
-            agents.results(&state, &best, args.record.as_ref().map(create).transpose()?)?;
+            results.or_else(|error| stop.is_requested().then(Vec::new).ok_or(error))?;
+    }
+    if stop.is_requested() {
+        note(format_args!("Saved. To go on: {}", resume_command(out)));
     }
     print(&if args.json { format!("{:#}\n", report.json()) } else { report.text()? })
+}
+
+fn create(path: &Path) -> Result<File> {
+    File::create_new(path).with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn print(text: &str) -> Result<()> {
@@ -102,11 +99,18 @@ fn announce(state: &State) {
 }
 
 fn empty_folder(folder: Folder, force: bool) -> Result<Folder> {
-    ensure!(
-        force || folder.run_files()?.is_empty(),
-        "{} already holds a run. Use --resume to go on with it, or --force to replace it",
-        folder.root().display()
-    );
+    let root = folder.root().display();
+    match folder.run_files()?.as_slice() {
+        [file] if !force && file.ends_with(CONFIG) => {
+            bail!("a run would overwrite {}. Move it, or use --force", file.display())
+        }
+        [_, ..] if !force => {
+            bail!(
+                "{root} already holds a run. Use --resume to go on with it, or --force to replace it"
+            )
+        }
+        _ => {}
+    }
     folder.remove_run()?;
     Ok(folder)
 }
@@ -129,12 +133,13 @@ fn new_state(args: &Args) -> Result<State> {
 fn resumed_state(args: &Args, folder: &Folder) -> Result<State> {
     let mut state = folder.load()?;
     let old = state.config.clone();
-    let new = args.configure(Config { budget: Budget::default(), ..old.clone() });
-    let mut new = new.context(UsageError)?;
-    (new.seed, new.init) = (new.seed.or(old.seed), old.init.clone());
-    new.network.complete(old.network.shape(), old.network.view());
+    // The folder's own file comes first, so that edits to it count.
+    let own = folder.root().join(CONFIG);
+    let edited = if own.exists() { old.with_file(&own) } else { Ok(old.clone()) };
+    let new = edited.and_then(|edited| args.configure(edited)).context(UsageError)?;
     let fixed = [
         ("algo", new.algo == old.algo),
+        ("init", new.init == old.init),
         ("seed", new.seed == old.seed),
         ("[network]", new.network == old.network),
     ];
@@ -144,9 +149,7 @@ fn resumed_state(args: &Args, folder: &Folder) -> Result<State> {
         return Err(cause.context(UsageError));
     }
     state.config = new;
-    if state.config.budget == Budget::default() {
-        state.config.budget = old.budget;
-    } else {
+    if args.gives_budget() || state.config.budget != old.budget {
         state.start_budget();
     }
     Ok(state)

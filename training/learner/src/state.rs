@@ -12,6 +12,7 @@ use serde_json::json;
 use crate::config::values::Real;
 use crate::config::{Budget, Config};
 use crate::growth::grow;
+use crate::metrics::Scalars;
 use crate::optimiser::Optimiser;
 use crate::replay::Replay;
 
@@ -67,6 +68,11 @@ pub(crate) struct State {
     pub(crate) replay: Replay,
     pub(crate) past: Vec<Snapshot>,
     pub(crate) best: Snapshot,
+    /// A better model that a deterministic run found when its budget ended. It is kept apart from
+    /// `best` because an unbroken run would not have looked.
+    pub(crate) closing_best: Option<Snapshot>,
+    /// The last update's measurements, while its evaluation is still to be played.
+    pub(crate) unlogged: Option<Scalars>,
     pub(crate) calibration: Calibration,
 }
 
@@ -93,6 +99,8 @@ impl State {
             replay: Replay::default(),
             past: Vec::new(),
             best: Snapshot { update: 0, model: Arc::new(model) },
+            closing_best: None,
+            unlogged: None,
             calibration: Calibration::default(),
             config,
         };
@@ -126,6 +134,17 @@ impl State {
         let left =
             self.config.budget.games.map_or(u64::MAX, |games| games.0.saturating_sub(played));
         left.min(self.config.games_per_update.0)
+    }
+
+    /// The strongest model by measured play.
+    pub(crate) fn best_model(&self) -> &Arc<Model> {
+        &self.closing_best.as_ref().unwrap_or(&self.best).model
+    }
+
+    /// The hash of the model that the run started from.
+    pub(crate) fn origin_hash(&self) -> Option<String> {
+        let origin: serde_json::Value = serde_json::from_str(&self.origin).ok()?;
+        origin["sha256"].as_str().map(String::from)
     }
 
     /// The model of the averaged weights, which is the one that is evaluated and saved.

@@ -13,12 +13,26 @@ use super::{Config, Key};
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 impl Config {
-    pub(crate) fn load(path: &Path) -> Result<Self> {
+    /// The file's keys over these. A budget is replaced whole, as its limits work together.
+    pub(crate) fn with_file(&self, path: &Path) -> Result<Self> {
         let read = || {
             let mut bytes = Vec::new();
             File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
             ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "a configuration has at most 1 MiB");
-            Self::parse(str::from_utf8(&bytes).context("it is not UTF-8 text")?)
+            let text = str::from_utf8(&bytes).context("it is not UTF-8 text")?;
+            Self::parse(text)?;
+            let mut merged = Table::try_from(self)?;
+            for (key, value) in toml::from_str::<Table>(text)? {
+                match (merged.get_mut(&key), value) {
+                    (Some(Value::Table(old)), Value::Table(new))
+                        if key != "budget" || new.is_empty() =>
+                    {
+                        old.extend(new)
+                    }
+                    (_, value) => drop(merged.insert(key, value)),
+                }
+            }
+            Ok(merged.try_into()?)
         };
         read().with_context(|| path.display().to_string())
     }

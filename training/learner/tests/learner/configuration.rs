@@ -1,6 +1,6 @@
 use std::fs;
 
-use crate::Place;
+use crate::{Place, stderr};
 
 #[test]
 fn the_printed_configuration_reads_back_as_itself() {
@@ -78,6 +78,7 @@ fn a_mistake_in_the_flags_is_refused_before_anything_is_written() {
         ("--deterministic --against mcts:ms=1", 2, "depends on the clock"),
         ("--init tiny.toml", 1, "tiny.toml: it is not a whole safetensors file"),
         ("--device cuda:99", 1, "the device cuda:99 is not available"),
+        ("--record nowhere/games.jsonl", 1, "cannot write nowhere/games.jsonl"),
         ("--resume", 1, "no run to resume"),
     ];
     for (flags, status, cause) in cases {
@@ -85,4 +86,49 @@ fn a_mistake_in_the_flags_is_refused_before_anything_is_written() {
         assert!(message.contains(cause), "{message}");
     }
     assert!(!place.path("run").exists());
+}
+
+#[test]
+fn a_resumed_run_keeps_what_is_not_changed_and_heeds_its_own_file() {
+    let place = Place::new();
+    place.train("--out run --config tiny.toml --algo ppo --updates 2");
+    let edited = String::from_utf8(place.read("run/config.toml"))
+        .unwrap()
+        .replace("epochs = 1", "epochs = 3");
+    fs::write(place.path("run/config.toml"), edited).unwrap();
+    fs::write(place.path("more.toml"), "[ppo]\nclip = 0.5").unwrap();
+    let report = place.json("--out run --resume --config more.toml");
+    let config = &report["config"];
+    assert!(config["algo"] == "ppo" && config["games_per_update"] == 4 && report["updates"] == 2);
+    assert!(config["ppo"]["epochs"] == 3 && config["ppo"]["clip"] == 0.5);
+}
+
+#[test]
+fn an_outside_bot_may_slip_but_not_stay_broken() {
+    let place = Place::new();
+    let bot = "import json, os, sys
+for line in sys.stdin:
+    legal = json.loads(line).get('legal')
+    slips = legal and (sys.argv[1] == 'always' or not os.path.exists('slipped'))
+    if slips:
+        open('slipped', 'w').close()
+    print('zzz' if slips else json.dumps({'name': 'bot', 'move': legal and legal[-1]}), flush=True)
+";
+    fs::write(place.path("bot.py"), bot).unwrap();
+    let flags = |when| {
+        format!(
+            "--out {when} --config tiny.toml --updates 1 --against 'exec:python3 bot.py {when}'"
+        )
+    };
+    let output = place.start(&flags("once")).finish();
+    assert!(
+        output.status.success() && stderr(&output).contains("greedy makes such moves"),
+        "{}",
+        stderr(&output)
+    );
+    assert!(
+        place
+            .refusal(&flags("always"), 1)
+            .contains("the opponent exec:python3 bot.py always failed")
+    );
 }

@@ -61,7 +61,7 @@ fn a_short_ppo_run_on_the_table_view_learns_a_response_to_greedy() {
 #[test]
 fn fine_tuning_starts_from_the_model_and_names_it() {
     let place = Place::new();
-    place.train("--out run --config tiny.toml --init shipped --updates 1");
+    place.train("--out run --init shipped --updates 1 --seed 1 --set games_per_update=4");
     let latest = Model::load(place.path("run/latest.safetensors")).unwrap();
     assert_eq!(latest.shape(), Model::shipped().shape());
     assert_eq!(latest.training()["started_from"]["sha256"], Model::shipped().hash());

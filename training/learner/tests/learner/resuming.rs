@@ -1,12 +1,12 @@
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use peace_models::Model;
 use serde_json::Value;
 
-use crate::{Place, stderr, wait_until};
+use crate::{Place, Running, stderr, wait_until};
 
 const EXACT: &str = "--config tiny.toml --deterministic";
 
@@ -35,6 +35,9 @@ fn twice_the_updates_equal_a_resume_bit_for_bit_on_any_threads() {
         place.train(&format!("--out whole {EXACT} --algo {algo} --updates 10 --threads 1"));
         place.train(&format!("--out parts {EXACT} --algo {algo} --updates 5 --threads 3"));
         assert!(place.read("whole/latest.safetensors") != place.read("parts/latest.safetensors"));
+        let best = place.read("parts/best.safetensors");
+        place.train("--out parts --resume");
+        assert!(place.read("parts/best.safetensors") == best);
         place.train("--out parts --resume --updates 5 --threads 2");
         assert_same_run(&place, "whole", "parts");
         assert_eq!(
@@ -195,4 +198,31 @@ fn tensorboard_reads_a_resumed_run_with_no_step_doubled() {
             .collect();
         assert!(read.len() >= 4 && read == logged, "{tag}: {read:?}");
     }
+}
+
+#[test]
+fn a_stop_does_not_wait_for_an_evaluation_which_is_then_played_on_resuming() {
+    let place = Place::new();
+    let trainer = place.start(&format!(
+        "--out run {EXACT} --updates 4 --set 'evaluation.against=[\"mcts:sims=100000\"]'"
+    ));
+    wait_until(|| place.path("run/resume/update-00000002.checkpoint").exists());
+    assert!(trainer.signal("TERM").status.success());
+    assert_eq!(place.updates("run"), [1]);
+    place.train("--out run --resume --config tiny.toml");
+    place.train(&format!("--out whole {EXACT} --updates 4"));
+    assert_same_run(&place, "whole", "run");
+}
+
+#[test]
+fn a_run_under_nohup_outlives_its_terminal() {
+    let place = Place::new();
+    let mut nohup = Command::new("nohup");
+    nohup.arg(env!("CARGO_BIN_EXE_peace-train")).current_dir(place.path(""));
+    nohup.args(["--out", "run", "--config", "tiny.toml", "--updates", "30"]);
+    let trainer =
+        Running(Some(nohup.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()));
+    place.wait_for_update("run", 1);
+    assert!(trainer.signal("HUP").status.success());
+    assert_eq!(place.updates("run").len(), 30);
 }
