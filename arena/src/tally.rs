@@ -58,7 +58,7 @@ pub struct Evaluation {
     /// The win rate without the luck of the cards, if the match measured it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub luck_adjusted: Option<LuckAdjusted>,
-    /// How often a bot on either side forfeited.
+    /// How often a bot on either side forfeited. Each seat of a game counts.
     pub faults: u64,
 }
 
@@ -66,7 +66,7 @@ pub struct Evaluation {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LuckAdjusted {
-    /// It is unbiased, and so it can fall just outside 0 to 1.
+    /// It is unbiased, and so it can fall outside 0 to 1.
     pub win_rate: f64,
     /// Its interval.
     pub ci95: [f64; 2],

@@ -143,6 +143,45 @@ fn the_sequential_test_keeps_its_error_rates() {
     assert!(games < 0.25 * 0.75 * ((1.645 + 1.282) / margin).powi(2), "{games}");
 }
 
+/// Measuring luck is too slow for thousands of matches, so they draw on one pool of played deals.
+#[test]
+#[ignore = "measures luck in 24,000 games"]
+fn the_sequential_test_keeps_its_error_rates_with_luck_subtracted() {
+    const TESTS: usize = 2000;
+    let contest = |agent| Match::new(rules(4), agent, random()).with_luck(Model::shipped());
+    let (even, stronger) = (contest(random()), contest(partly_greedy(12)).with_seed(1));
+    let (mut even_pool, stronger_pool) = (deals(&even, 0..3000), deals(&stronger, 0..3000));
+    let gain = |pool: &[DealResult]| {
+        let mut tally = Tally::new(&even);
+        pool.iter().for_each(|deal| tally.add(deal));
+        tally.evaluation().unwrap().luck_adjusted.unwrap().win_rate - 0.25
+    };
+    // A pool's own mean is the truth for draws from it, so each must be that of its hypothesis.
+    let (stray, margin) = (gain(&even_pool), gain(&stronger_pool));
+    assert!(stray.abs() < 0.015, "{stray}");
+    for game in even_pool.iter_mut().flat_map(|deal| &mut deal.games) {
+        game.luck.as_mut().unwrap()[0] += stray;
+    }
+    assert!(gain(&even_pool).abs() < 1e-3);
+
+    let (test, mut rng) = (Sprt::new(margin, 0.05, 0.1).unwrap(), Rng::new(1));
+    let mut share_of = |wrong: Verdict, pool: &[DealResult]| {
+        let errs = |_: &usize| {
+            let mut tally = Tally::new(&even);
+            while test.status(&tally).verdict == Verdict::Undecided {
+                tally.add(&pool[rng.below(pool.len())]);
+            }
+            test.status(&tally).verdict == wrong
+        };
+        (0..TESTS).filter(errs).count() as f64 / TESTS as f64
+    };
+    let false_alarms = share_of(Verdict::Better, &even_pool);
+    let misses = share_of(Verdict::NotBetter, &stronger_pool);
+    println!("margin {margin}: {false_alarms} false alarms, {misses} misses");
+    assert!((0.015..0.065).contains(&false_alarms), "{false_alarms}");
+    assert!((0.045..0.12).contains(&misses), "{misses}");
+}
+
 #[test]
 fn ratings_order_real_agents_and_rate_twins_alike() {
     let agents = vec![random(), partly_greedy(30), partly_greedy(60), greedy(), greedy()];

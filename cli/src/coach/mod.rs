@@ -68,6 +68,12 @@ pub(crate) fn hint(
     Some(Hint { mv, win_probability, action, reason, runner_up, text })
 }
 
+/// What `mv` does, told to the player to move. `None` if it is illegal.
+pub(crate) fn explain(position: &Position, narrator: &Narrator, mv: Move) -> Option<String> {
+    let class = position.class_of(mv)?;
+    Some(reason::of(position, &narrator.addressing(position.turn()), mv, class))
+}
+
 /// Where the cards of one rank are.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct RankCount {

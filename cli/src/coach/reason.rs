@@ -64,7 +64,7 @@ impl Tried<'_> {
         }
         let threatened = self.before[self.before.turn()].zone().ranks() & theirs.victims();
         if !threatened.is_empty() {
-            text += &format!(" It threatens your {}.", cards(threatened.iter(), "and"));
+            text += &format!(" Left there, it could take your {}.", cards(threatened.iter(), "or"));
         }
         text
     }

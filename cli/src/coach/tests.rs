@@ -15,8 +15,8 @@ fn the_runner_up_is_a_move_that_does_something_else() {
     assert_eq!(
         hint.text,
         "Best is to attack Bob's 7 with the king. Your king beats Bob's 7, which joins your deck. \
-         It threatens your 5. Your chance to win is 60.0%. The next best, to pass, is 5.0 points \
-         worse."
+         Left there, it could take your 5. Your chance to win is 60.0%. The next best, to pass, is \
+         5.0 points worse."
     );
 }
 

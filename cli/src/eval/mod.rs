@@ -10,6 +10,7 @@ use peace_arena::{Match, Sprt, Tally, Verdict};
 use peace_env::{Agent, Rules};
 use peace_models::Model;
 
+use crate::matches::details::times;
 use crate::matches::report::percent_range;
 use crate::matches::{ReportArgs, RunArgs, Start, game_count, whole_deals};
 use crate::narration::percent;
@@ -169,7 +170,7 @@ fn standing(tally: &Tally, test: Option<Sprt>) -> String {
         );
     }
     if result.faults > 0 {
-        text += &format!(", {} forfeited", result.faults);
+        text += &format!(", forfeited {}", times(result.faults));
     }
     text
 }

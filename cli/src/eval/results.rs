@@ -5,7 +5,7 @@ use peace_env::Rules;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::matches::details::{Details, add_costliest_moves, add_faults, add_styles};
+use crate::matches::details::{Details, add_costliest_moves, add_faults, add_styles, times};
 use crate::matches::report::{Block, Intervals, Report, Sheet, games, percent_range};
 use crate::narration::percent;
 
@@ -151,7 +151,7 @@ impl Results<'_> {
 
         let mut verdict = table.verdict(self.even_share());
         for agent in table.details.iter().filter(|agent| agent.faults > 0) {
-            verdict += &format!(" {} forfeited {}; see below.", agent.label, games(agent.faults));
+            verdict += &format!(" {} forfeited {}; see below.", agent.label, times(agent.faults));
         }
         report.add(Block::Verdict(verdict));
         report.add(self.chart([&rates[..], &seats].concat()));
@@ -162,8 +162,7 @@ impl Results<'_> {
                 "With the luck of the cards subtracted, the same precision takes {factor:.1} times fewer games."
             )),
             Some(_) => report.note(
-                "Subtracting luck gains nothing here, as the model judges these agents' chances \
-                 poorly; --no-luck saves its time.",
+                "Subtracting luck gains nothing here; --no-luck saves its time.",
             ),
             None => {}
         }

@@ -6,7 +6,7 @@ use peace_arena::{CostlyMove, Forfeit, Style, Tally};
 use peace_env::Move;
 use serde::Serialize;
 
-use super::report::{Block, Report, Shares, Table, games, grouped};
+use super::report::{Block, Report, Shares, Table, grouped};
 use crate::narration::{Narrator, percent};
 
 const KINDS: &[&str] = &["sure wins", "ties", "thrown away", "blind", "passes", "flips"];
@@ -110,12 +110,17 @@ pub(crate) fn add_costliest_moves(report: &mut Report, agent: &Details) {
     report.add(Block::Code(serde_json::to_string(&worst.position).unwrap_or_default()));
 }
 
+/// Faults count seats, so there can be more of them than games.
+pub(crate) fn times(faults: u64) -> String {
+    if faults == 1 { "once".into() } else { format!("{} times", grouped(faults)) }
+}
+
 /// Shows the first of each kind among `forfeits`, which are examples of `faults` in all.
 pub(crate) fn add_faults(report: &mut Report, name: &str, faults: u64, forfeits: &[&Forfeit]) {
     if faults == 0 {
         return;
     }
-    report.heading(format!("{name} forfeited {}", games(faults)));
+    report.heading(format!("{name} forfeited {}", times(faults)));
     for (index, Forfeit { game, seat, fault, .. }) in forfeits.iter().enumerate() {
         if forfeits[..index].iter().any(|earlier| earlier.fault.kind == fault.kind) {
             continue;

@@ -32,6 +32,7 @@ pub(crate) struct Start<'a> {
     pub(crate) seed: u64,
     pub(crate) cancel: Cancel,
     saved: Option<Saved>,
+    outputs: Vec<PathBuf>,
     plan: Plan,
     provenance: Provenance,
 }
@@ -45,6 +46,8 @@ pub(crate) struct Session<S> {
     pool: Arc<rayon::ThreadPool>,
     meter: Meter,
     records: Option<RecordFile>,
+    /// The files that only a complete run writes.
+    outputs: Vec<PathBuf>,
     /// Where the progress is kept, once it is.
     file: Option<PathBuf>,
     /// Whether the command line names that file.
@@ -71,8 +74,16 @@ impl<'a> Start<'a> {
         }
         let seed = seed_or_random(args.seed.or(saved.as_ref().map(|saved| saved.header.seed)));
         let provenance = Provenance::new(Some(rules), Some(seed));
-        let mut start =
-            Self { args, seed, cancel: Cancel::default(), saved, plan: Plan::new(), provenance };
+        let outputs = outputs.iter().map(PathBuf::from).collect();
+        let mut start = Self {
+            args,
+            seed,
+            cancel: Cancel::default(),
+            saved,
+            outputs,
+            plan: Plan::new(),
+            provenance,
+        };
         start.note("the command", command);
         start.note("the rules", serde_json::to_string(&rules)?);
         start.note("--seed", seed);
@@ -111,7 +122,7 @@ impl<'a> Start<'a> {
         games: impl FnOnce(&S) -> u64,
         total: Option<u64>,
     ) -> anyhow::Result<Session<S>> {
-        let Self { args, seed, cancel, saved, plan, provenance } = self;
+        let Self { args, seed, cancel, saved, outputs, plan, provenance } = self;
         let resumed = saved.as_ref().zip(args.resume.as_deref());
         let sums = resumed.map_or(Ok(fresh), |(saved, path)| saved.sums(&plan, path))?;
         let done = games(&sums);
@@ -130,6 +141,7 @@ impl<'a> Start<'a> {
             provenance,
             pool: Arc::new(threads.build()?),
             records: args.record.as_ref().map(|path| RecordFile::open(path, mark)).transpose()?,
+            outputs,
             meter: Meter::new(done, total),
             file: args.resume.clone(),
             file_is_named: args.resume.is_some(),
@@ -239,6 +251,9 @@ impl<S: Serialize + Send> Session<S> {
                     .with_context(|| format!("cannot remove {}", file.display()))
             });
         };
+        for path in &self.outputs {
+            tell(&format!("note: {} is not written until the match is complete", path.display()));
+        }
         Err(match saved {
             Ok(()) => anyhow!("{cause:#}\nTo go on, run:\n  {}", self.resume_command()),
             Err(error) => anyhow!("{cause:#}\nThe progress could not be kept: {error:#}"),

@@ -73,15 +73,20 @@ impl Keeper {
         }
     }
 
-    /// Keeps the game in `path` from now on.
+    /// Keeps the game in `path` from now on. A copy left in the state folder would go stale and
+    /// still be found by `--resume`, so it is removed.
     pub(super) fn move_to(&self, path: &Path, saved: &SavedGame) -> anyhow::Result<()> {
         let mut files = self.files();
         if files.record.as_deref() == Some(path) || !may_replace(path, saved) {
             bail!("{} exists; choose another name", path.display());
         }
         files::write_whole(path, &line(saved)?)?;
-        (files.save, files.state) = (Some(path.into()), State::Kept);
-        Ok(())
+        files.state = State::Kept;
+        match files.save.replace(path.into()) {
+            Some(old) if is_left_behind(&old, path) => fs::remove_file(&old)
+                .with_context(|| format!("the game is saved, but {} remains", old.display())),
+            _ => Ok(()),
+        }
     }
 
     /// Where the game is, and what to do with it.
@@ -137,6 +142,13 @@ fn may_replace(path: &Path, saved: &SavedGame) -> bool {
     };
     let read = || serde_json::from_str(&files::read_text(path, super::saved::LIMIT_MIB).ok()?).ok();
     !path.is_file() || read().is_some_and(is_this_game)
+}
+
+/// Whether `old` is in the state folder, and `new` is another file that holds the game.
+fn is_left_behind(old: &Path, new: &Path) -> bool {
+    let (Ok(old), Ok(new)) = (old.canonicalize(), new.canonicalize()) else { return false };
+    let folder = folder().ok().and_then(|folder| folder.canonicalize().ok());
+    new.is_file() && old != new && old.parent() == folder.as_deref()
 }
 
 fn folder() -> anyhow::Result<PathBuf> {

@@ -84,7 +84,9 @@ async fn review(State(app): State<Arc<App>>, Path(id): Path<String>) -> ApiResul
         let (replay, narrator) = (table.replay()?, table.narrator());
         let actions = replay.turns.iter().zip(&review.turns).map(|(turn, verdict)| {
             let describe = |mv| narrator.describe(&turn.before, mv);
-            json!({ "played": describe(turn.mv), "best": describe(verdict.best) })
+            let reason = (verdict.best != turn.mv)
+                .then(|| coach::explain(&turn.before, &table.adviser(verdict.seat), verdict.best));
+            json!({ "played": describe(turn.mv), "best": describe(verdict.best), "reason": reason })
         });
         let actions: Vec<_> = actions.collect();
         let game = GameView::new(id, &table, 0)?;

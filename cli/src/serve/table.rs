@@ -87,6 +87,15 @@ impl Table {
         Narrator::new(&names, you)
     }
 
+    /// For advice, which calls the mover "you", so that nobody else can go by that name.
+    pub(super) fn adviser(&self, mover: Seat) -> Narrator {
+        let name = |(index, seat): (usize, &Occupant)| match &*seat.name {
+            YOU if index != mover.index() => format!("Player {}", index + 1),
+            name => name.into(),
+        };
+        Narrator::new(&self.seats.iter().enumerate().map(name).collect::<Vec<_>>(), Some(mover))
+    }
+
     /// The bot whose turn it is.
     fn bot_to_move(&self) -> Option<&str> {
         let position = self.position();
@@ -151,7 +160,7 @@ impl Table {
         replay.turns.iter().rposition(|turn| is_person(turn.before.turn()))
     }
 
-    /// Undoes the last move that a person made, and all that followed it.
+    /// Undoes the last move that a person made, and all that followed it. Forfeits stand.
     pub(super) fn take_back(&mut self) -> ApiResult<()> {
         let turns = self
             .last_choice(&self.replay()?)
@@ -159,7 +168,8 @@ impl Table {
         let (record, position) = self.first_turns(turns)?;
         // Cards seen since then are shuffled back, or taking back would be a way to peek.
         self.game = Game::from_position(position, Rng::for_cards(self.seed, 1 + self.revision));
-        self.record = record;
+        let forfeits = std::mem::replace(&mut self.record, record).forfeits;
+        self.record.forfeits = forfeits;
         Ok(())
     }
 

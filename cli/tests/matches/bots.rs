@@ -55,7 +55,7 @@ fn assert_forfeits(mode: &str, seconds: u32, kind: &str, reason: &str) {
     assert_eq!(home.json("replay games.jsonl", "")["games"], 8);
     let page = home.read("report.html");
     assert!(
-        page.contains("forfeited 2 games") && !page.contains("words <b>") && !page.contains('\x1b')
+        page.contains("forfeited 2 times") && !page.contains("words <b>") && !page.contains('\x1b')
     );
     assert_none_left(&home);
 }
@@ -90,6 +90,15 @@ fn a_bot_that_sends_an_endless_line_forfeits() {
 #[test]
 fn a_bot_that_floods_its_standard_error_forfeits() {
     assert_forfeits("flood", 60, "stderr_flood", "1 MiB");
+}
+
+#[test]
+fn forfeits_count_seats() {
+    let command = "eval random --against 'exec:python3 bad.py always-pass' --games 4 --no-luck";
+    let (home, command) = (home(), format!("{command} --seed 1"));
+    let faults = number(&home.json(&command, "")["faults"]);
+    assert!(faults > 4.0, "{faults}");
+    assert_says(&home.ok(&command, ""), &format!("forfeited {faults} times; see below"));
 }
 
 #[test]
@@ -148,6 +157,10 @@ fn check_bot_passes_good_bots_and_says_what_others_get_wrong() {
     assert_says(&home.ok("check-bot python3 bot.py", ""), "The bot keeps the protocol.");
     let ours = format!("check-bot 'exec:\"{}\" bot greedy'", env!("CARGO_BIN_EXE_peace"));
     assert_eq!(home.json(&ours, "")["faults"], 0);
+    let flags = "--players 3 --decks 2 --reinforcement-decks 2 --blind-attacks";
+    let rules =
+        json!({ "players": 3, "decks": 2, "reinforcement_decks": 2, "blind_attacks": true });
+    assert_eq!(home.json(&format!("{ours} {flags}"), "")["tables"], json!([rules]));
     for (bot, message) in [
         ("python3 bad.py needs-seed", "FAIL does without \"seed\""),
         ("python3 bad.py needs-seed", "KeyError: 'seed'"),
@@ -176,6 +189,8 @@ fn peace_bot_answers_every_line_and_follows_the_seed() {
     assert_eq!((replies.len(), replies[0]), (21, r#"{"name":"random"}"#));
     assert!(replies[2..].iter().any(|reply| *reply != replies[1]));
     assert_eq!(out, home.ok("bot random", &input));
+    assert_eq!(out, home.ok("bot random --players 3 --blind-attacks", &input));
+    home.fails("bot random --players 1", "", 2, "players");
 
     let bad = [
         "nonsense",

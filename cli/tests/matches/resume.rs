@@ -62,6 +62,7 @@ fn ctrl_c_prints_the_result_so_far_and_a_command_that_goes_on() {
     assert!(!home.path("out.html").exists());
 
     let err = String::from_utf8(output.stderr).unwrap();
+    assert_says(&err, "out.html is not written until the match is complete");
     let advice = shlex::split(err.lines().last().unwrap()).unwrap();
     let again = shlex::try_join(advice[1..].iter().map(String::as_str)).unwrap();
     let ran =

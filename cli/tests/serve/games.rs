@@ -160,6 +160,10 @@ fn an_outside_bot_plays_and_one_that_breaks_forfeits() {
     assert!(!server.get("options").text.contains("exec:"));
     let end = server.finish(server.deal(&["broken", "mine", "random"], 1));
     assert_eq!((&end["forfeits"], &end["places"][0]), (&json!([0]), &json!(3)));
+
+    let forfeited = server.step(&server.deal(&["broken", "person"], 1));
+    let back = server.change(&server.step(&forfeited), "take-back", json!({})).ok();
+    assert_eq!((&back["turns"], &back["forfeits"]), (&json!(1), &json!([0])));
 }
 
 #[test]

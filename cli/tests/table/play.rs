@@ -65,6 +65,17 @@ fn a_game_that_is_stopped_and_resumed_goes_the_same_way() {
 }
 
 #[test]
+fn saving_elsewhere_leaves_no_stale_game_to_resume() {
+    let home = Home::new();
+    home.ok(GAME, "pass\n");
+    let own = home.path("state/peace/play").read_dir().unwrap().next().unwrap().unwrap();
+    home.ok("play --resume", &format!("save state/peace/play/{}\n", own.file_name().display()));
+    home.ok("play --resume", "save first.json\nsave second.json\nflip\n");
+    home.fails("play --resume", "", 1, "there is no unfinished game");
+    assert_eq!(["first.json", "second.json"].map(|name| record(&home, name).turns.len()), [3, 6]);
+}
+
+#[test]
 fn undo_returns_to_the_last_move_of_a_person() {
     let home = Home::new();
     home.ok(&format!("{GAME} --record undone.jsonl"), "pass\nflip\nundo\npass\n");

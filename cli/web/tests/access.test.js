@@ -81,6 +81,44 @@ test("tables of 2 to 8 fit the screen with their buttons, and no seats overlap",
   }
 });
 
+for (const [players, height] of [
+  [4, 664],
+  [8, 844],
+]) {
+  test(
+    `on a phone no note covers the bar: ${players} players, ${height} high`,
+    async ({ page, server, visit }) => {
+      const isOnTop = (part) => {
+        const { left, top, width, height } = part.getBoundingClientRect();
+        const hit = (y) => document.elementFromPoint(left + width / 2, y);
+        return [top + 2, top + height - 2].every((y) => part.contains(hit(y)));
+      };
+      const assertUncovered = async (note) => {
+        await note.waitFor();
+        await page.evaluate(() => scrollTo(0, 0));
+        // The bar is measured in the frame after it changes.
+        await page.evaluate(async () => {
+          for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+        });
+        for (const part of [
+          page.getByRole("button", { name: "Pass" }),
+          page.locator(".status"),
+          note,
+        ]) {
+          assert.ok(await part.evaluate(isOnTop), await part.textContent());
+        }
+      };
+      await visit(`#/game/${await server.create([null, ...Array(players - 1).fill("greedy")])}`);
+      await myTurn(page);
+      await assertUncovered(page.locator(".note", { hasText: "The goal" }));
+      await page.getByRole("switch", { name: "Coach" }).check();
+      await press(page, "Hint");
+      await assertUncovered(page.locator(".note", { hasText: "Best is to" }));
+    },
+    { viewport: { ...PHONE, height } },
+  );
+}
+
 test(
   "the chosen theme overrides the system's, and is remembered",
   async ({ page, visit }) => {

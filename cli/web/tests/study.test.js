@@ -78,6 +78,36 @@ test(
   { speed: "fast" },
 );
 
+test("the review gives a reason for a better move, and passes over costs within noise", async ({
+  page,
+  server,
+  visit,
+}) => {
+  const { id } = await server.finish(await server.create(["random", "random"]));
+  const reviewed = await server.api(`games/${id}/review`);
+  const { review, actions } = reviewed;
+  const [noisy, exact, large] = [...review.turns.keys()].filter(
+    (turn) => review.turns[turn].seat === 0 && actions[turn].reason,
+  );
+  for (const turn of review.turns) turn.cost = 0;
+  Object.assign(review.turns[noisy], { cost: 0.019, exact: false });
+  Object.assign(review.turns[exact], { cost: 0.003, exact: true });
+  Object.assign(review.turns[large], { cost: 0.021, exact: false });
+  await page.route("**/api/games/*/review", (route) => route.fulfill({ json: reviewed }));
+  await visit(`#/review/${id}`);
+  await page.locator(".mistakes button").first().click();
+  await page.locator(".comment").getByText(actions[large].reason).waitFor();
+  const costs = await page.locator(".mistakes b").allTextContents();
+  assert.deepEqual(
+    costs.map((cost) => cost.slice(0, 4)),
+    ["−2.1", "−0.3"],
+  );
+
+  await page.getByRole("slider", { name: "Turn" }).fill(`${noisy}`);
+  await page.getByText(`Turn ${noisy + 1} of`).waitFor();
+  assert.equal(await page.locator(".felt .best, .comment .better").count(), 0);
+});
+
 test(
   "a record file opens in the review, and a game can be deleted",
   async ({ page, server, visit }) => {

@@ -50,6 +50,7 @@ class PlayScreen {
     };
     board.felt.append(this.#overlay);
     const controls = h("div", { class: "row" }, ...Object.values(this.buttons));
+    const bar = h("div", { class: "bar" }, this.#status, controls);
     const links = h(
       "div",
       { class: "row links" },
@@ -58,14 +59,9 @@ class PlayScreen {
     );
     this.element = h(
       "div",
-      { class: "split" },
+      { class: "split playing" },
       h("h1", { class: "unseen" }, "Game"),
-      h(
-        "div",
-        { class: "play-area" },
-        board.element,
-        h("div", { class: "bar" }, this.#status, controls),
-      ),
+      h("div", { class: "play-area" }, board.element, bar),
       h(
         "div",
         { class: "side" },
@@ -77,6 +73,8 @@ class PlayScreen {
       ),
       this.#announcer,
     );
+    const measure = () => this.element.style.setProperty("--bar-height", `${bar.offsetHeight}px`);
+    new ResizeObserver(measure).observe(bar);
     // Bots can answer within a double click, whose second half would then make another move.
     const dropRepeat = (/** @type {MouseEvent} */ event) =>
       event.detail > 1 && event.stopPropagation();

@@ -11,11 +11,16 @@ import { againstBots, openPlayOn } from "./setup.js";
 import { button, dot, enable, field, once, panel, select } from "./widgets.js";
 import { capital, percent, points, winner, wins } from "./words.js";
 
-/** @import { Reviewed, Screen } from "./types.js" */
+/** @import { Reviewed, Screen, TurnReview } from "./types.js" */
 
 const MOST_MISTAKES = 5;
 /** A smaller cost would be written as 0.0 points. */
 const LEAST_COST = 0.0005;
+/** A search's estimate of a smaller cost may be only its noise. */
+const NOISE = 0.02;
+
+/** @type {(turn: TurnReview) => boolean} */
+const isCostly = ({ cost, exact }) => cost >= (exact ? LEAST_COST : NOISE);
 
 /** @type {(change: number) => HTMLElement} */
 function changeCell(change) {
@@ -186,23 +191,27 @@ class ReviewScreen {
   #marks() {
     const verdict = this.reviewed.review.turns.at(this.#turns);
     if (!verdict) return [];
-    const { seat: mover, move, best, cost } = verdict;
+    const { seat: mover, move, best } = verdict;
     const played = /** @type {const} */ ({ move, mover, kind: "played" });
-    return cost < LEAST_COST ? [played] : [played, { move: best, mover, kind: "best" }];
+    return isCostly(verdict) ? [played, { move: best, mover, kind: "best" }] : [played];
   }
 
   #remarks() {
     const { game, review, actions } = this.reviewed;
-    const { seat, cost, judgement, win_probability } = review.turns[this.#turns];
+    const verdict = review.turns[this.#turns];
+    const { seat, cost, judgement, win_probability } = verdict;
+    const { best, reason } = actions[this.#turns];
+    const { name, bot } = game.seats[seat];
     const story = game.steps[this.#turns].lines.filter(({ kind }) => kind === "story");
     const better =
-      `Better was to ${actions[this.#turns].best}: ` +
+      `Better was to ${best}: ` +
       `${percent(win_probability + cost, 1)} to win instead of ${percent(win_probability, 1)}.`;
     const label = cost < LEAST_COST ? "best move" : judgement;
     return [
       h("b", {}, dot(seat), ` Turn ${this.#turns + 1}`, label && ` · ${capital(label)}`),
       h("p", {}, story.map(({ text }) => text).join(" ")),
-      cost >= LEAST_COST && h("p", { class: "better" }, better),
+      isCostly(verdict) && h("p", { class: "better" }, better),
+      isCostly(verdict) && h("p", {}, bot ? `The coach to ${name}: “${reason}”` : reason),
     ];
   }
 
@@ -211,7 +220,7 @@ class ReviewScreen {
     const { review, actions } = this.reviewed;
     this.featured = seat;
     const worst = [...review.turns.entries()]
-      .filter(([, turn]) => turn.seat === seat && turn.cost >= LEAST_COST)
+      .filter(([, turn]) => turn.seat === seat && isCostly(turn))
       .sort(([, a], [, b]) => b.cost - a.cost)
       .slice(0, MOST_MISTAKES);
     const rows = worst.map(([turns, { cost }]) => {
@@ -224,11 +233,14 @@ class ReviewScreen {
         { type: "button", value: turns, onclick: visit },
         h("span", {}, `Turn ${turns + 1}: ${actions[turns].played}`),
         h("b", {}, `−${points(cost)}`),
-        h("small", {}, `Better: ${actions[turns].best}`),
+        h("small", {}, `Better: ${actions[turns].best}. ${actions[turns].reason}`),
       );
       return h("li", {}, row);
     });
-    fill(this.#mistakes, ...(rows.length ? rows : [h("li", {}, "None: every move was the best.")]));
+    fill(
+      this.#mistakes,
+      ...(rows.length ? rows : [h("li", {}, "None: no move was clearly worse than the best.")]),
+    );
     this.chart.feature(
       seat,
       worst.map(([turns]) => turns),

@@ -111,12 +111,14 @@
  * @property {string} best
  * @property {number} cost
  * @property {string | null} judgement
+ * @property {boolean} exact Whether the cost is that under perfect play.
  * @property {number[]} chances By seat, after the turn.
  */
 
 /** @typedef {{luck: number, skill: number, cost: number}} SeatReview */
 /** @typedef {{start: number[], turns: TurnReview[], seats: SeatReview[]}} Review */
-/** @typedef {{game: Game, review: Review, actions: {played: string, best: string}[]}} Reviewed */
+/** @typedef {{played: string, best: string, reason: string | null}} Actions */
+/** @typedef {{game: Game, review: Review, actions: Actions[]}} Reviewed */
 
 /**
  * A screen's content. `onKey` says whether it used the key.
