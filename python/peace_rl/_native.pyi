@@ -11,6 +11,7 @@ _Actions: TypeAlias = NDArray[np.int64]
 _Arrays: TypeAlias = tuple[_Floats, _Flags, NDArray[np.uint8], _Floats, _Flags, _Flags]
 
 __all__ = [
+    "SELFPLAY_FORMAT",
     "VERSION",
     "Agent",
     "Config",
@@ -18,6 +19,7 @@ __all__ = [
     "IllegalActionError",
     "Match",
     "Position",
+    "SelfPlay",
     "State",
     "Tally",
     "Threads",
@@ -26,6 +28,7 @@ __all__ = [
     "step_each",
 ]
 
+SELFPLAY_FORMAT: str
 VERSION: str
 
 class IllegalActionError(ValueError): ...
@@ -150,6 +153,11 @@ class Tally:
     def faults(self) -> list[int]: ...
     def evaluation_json(self) -> str: ...
     def ratings_json(self, anchor: int) -> str: ...
+
+@final
+class SelfPlay:
+    def __new__(cls, order: bytes) -> Self: ...
+    def play(self, first: int, end: int) -> bytes: ...
 
 @final
 class State:

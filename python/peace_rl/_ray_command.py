@@ -7,12 +7,14 @@ from typing import IO, Any
 
 import peace_rl
 from peace_rl._options import make_config
+from peace_rl._selfplay import serve
 from peace_rl._streams import private_stdout
 
 EXAMPLES = """\
 examples:
   peace-ray eval champion --against heuristic --games 100000
-  peace-ray tournament policy mcts runs/first/best.safetensors --address HOST:6379"""
+  peace-ray tournament policy mcts runs/first/best.safetensors --address HOST:6379
+  peace train --out runs/big --workers 'peace-ray selfplay' --set games_per_update=1024"""
 
 RULES = ("players", "decks", "reinforcement_decks", "blind_attacks")
 
@@ -50,6 +52,7 @@ def _parser() -> argparse.ArgumentParser:
     one.add_argument("--luck", action="store_true", help="add the luck-adjusted result")
     many = commands.add_parser("tournament", parents=[match], help="ratings from mixed tables")
     many.add_argument("agents", nargs="+", metavar="SPEC", help="specs or model files")
+    commands.add_parser("selfplay", parents=[cluster], help="for peace train --workers")
     return parser
 
 
@@ -96,7 +99,12 @@ def _tournament_text(result: peace_rl.Tournament) -> str:
 
 
 def _run(args: argparse.Namespace, out: IO[bytes]) -> None:
-    out.write(f"{_play(args)}\n".encode())
+    if args.command != "selfplay":
+        out.write(f"{_play(args)}\n".encode())
+        return
+    from peace_rl.ray import Cluster
+
+    serve(Cluster(args.address)._spread, sys.stdin.buffer, out)
 
 
 def main() -> int:

@@ -10,6 +10,7 @@ mod env;
 mod errors;
 mod position;
 mod render;
+mod selfplay;
 mod serve;
 mod state;
 mod threads;
@@ -25,11 +26,15 @@ mod native {
         env::{Env, step_each},
         errors::IllegalActionError,
         position::Position,
+        selfplay::SelfPlay,
         serve::serve,
         state::State,
         threads::Threads,
         vector::VecEnv,
     };
+
+    #[pymodule_export]
+    const SELFPLAY_FORMAT: &str = peace_selfplay::REMOTE_FORMAT;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

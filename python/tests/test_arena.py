@@ -149,3 +149,17 @@ def test_ctrl_c_ends_a_long_call_and_leaves_the_package_working(call):
             assert process.stdout.read() == b"8\n"
         finally:
             process.send_signal(signal.SIGKILL)
+
+
+def test_results_are_those_of_the_command_line(programs, model_file):
+    def peace(*arguments):
+        flags = ["--games=60", "--seed=4", "--players=3", "--json"]
+        return json.loads(subprocess.check_output([programs / "peace", *arguments, *flags]))
+
+    options = {"games": 60, "seed": 4, "players": 3}
+    theirs = peace("eval", f"policy:model={model_file}", "--against=random", "--against=greedy")
+    ours = peace_rl.evaluate(model_file, ["random", "greedy"], luck=True, **options)
+    assert ours == {key: theirs[key] for key in ours}
+    theirs = peace("tournament", "random", "heuristic", "--matrix-games=0")["ratings"]
+    ours = peace_rl.tournament(["random", "heuristic"], **options)["ratings"]
+    assert ours == [{key: entry[key] for key in ours[0]} for entry in theirs]

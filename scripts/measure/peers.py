@@ -50,9 +50,9 @@ def pgx_steps(game: str) -> Round:
     return play
 
 
-def open_spiel_steps() -> Round:
+def open_spiel_steps(name: str = "crazy_eights") -> Round:
     """Only the players' moves count as steps, as in Peace; the chance nodes come with them."""
-    game = import_module("pyspiel").load_game("crazy_eights", {"players": 4})
+    game = import_module("pyspiel").load_game(name, {"players": 4})
     rng = random.Random(1)
 
     def play() -> int:
@@ -111,6 +111,12 @@ PEERS: dict[str, list[tuple[str, str, Callable[[], Round]]]] = {
 }
 
 
+def python_rows() -> list[tuple[str, Callable[[], Round]]]:
+    """Imported late, so that NumPy starts on one core and `--help` needs no build."""
+    import_module("peace_rl.openspiel")
+    return [*import_module("python_rows").ROWS, ("in OpenSpiel", lambda: open_spiel_steps("peace"))]
+
+
 def median_rate(work: Round, seconds: float) -> float:
     """The method of `peace bench`. The first round, which may compile, is not timed."""
     work()
@@ -155,6 +161,9 @@ def main() -> None:
             rate = median_rate(prepare(), args.seconds)
             cells = f"{package} {version(package)} | {work} | {rate:,.0f} {unit}"
             print(f"| {cells} | {ours / rate:.1f} times |", flush=True)
+    for work, prepare in python_rows():
+        rate = median_rate(prepare(), args.seconds)
+        print(f"| peace-rl {version('peace-rl')} | {work} | {rate:,.0f} steps | |", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,13 +2,15 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
+import sys
 
 import loopback
 import pytest
 import ray
-from support import PEACE_RAY, last_legal
+from support import PEACE_RAY, ROOT, last_legal
 
 import peace_rl
 from peace_rl.ray import Cluster
@@ -69,6 +71,11 @@ def test_a_tournament_is_that_of_one_machine(cluster):
     assert peace_rl.tournament(field, 400, seed=3, cluster=cluster) == alone
 
 
+def test_the_manuals_example_runs(cluster):
+    manual = (ROOT / "docs/ray.md").read_text(encoding="utf-8")
+    exec(manual.partition("```python")[2].partition("```")[0], {})
+
+
 def test_an_exception_on_a_worker_comes_back_as_itself(cluster):
     with pytest.raises(ZeroDivisionError) as caught:
         peace_rl.evaluate(lambda observations, masks: 1 // 0, cluster=cluster)
@@ -80,3 +87,49 @@ def test_the_command_prints_the_result_of_one_machine(cluster):
     assert json.loads(done.stdout) == peace_rl.evaluate("heuristic", games=300, players=3, seed=5)
     done = peace_ray("tournament", "random", "--games=200", "--seed=5")
     assert [line.split()[-1] for line in done.stdout.splitlines()[2:]] == ["greedy", "random"]
+
+
+SETTINGS = """
+seed = 1
+deterministic = true
+games_per_update = 12
+budget = { updates = 6 }
+tables = [{ players = 3 }, { players = 5, blind_attacks = true }]
+network = { width = 16, blocks = 1 }
+evaluation = { every = 2, games = 12, against = ["greedy"] }
+
+[league]
+past = 0.5
+agents = [{ agent = "policy:model=rival.safetensors", share = 0.5 }, { agent = "BOT", share = 0.1 }]
+"""
+# The example bot, which kills the worker that starts it once the file `armed` exists.
+BOT = """
+if [ -z "$IS_LEARNER" ] && rm '{armed}' 2>/dev/null; then kill -s KILL $PPID; fi
+exec '{python}' '{root}/examples/bot.py'
+"""
+
+
+def test_training_over_ray_equals_training_alone_though_a_worker_is_killed(
+    cluster, programs, model_file, tmp_path
+):
+    armed, bot = tmp_path / "armed", tmp_path / "bot.sh"
+    bot.write_text(BOT.format(armed=armed, python=sys.executable, root=ROOT))
+    (tmp_path / "run.toml").write_text(SETTINGS.replace("BOT", f"exec:sh {bot}"))
+    # Its path is relative, so no worker can open it.
+    model_file.rename(tmp_path / "rival.safetensors")
+
+    def train(out, *flags):
+        command = [programs / "peace-train", "--config=run.toml", f"--out={out}", *flags]
+        subprocess.run(command, cwd=tmp_path, env=os.environ | {"IS_LEARNER": "1"}, check=True)
+        files = (tmp_path / out).rglob("*.safetensors")
+        metrics = map(json.loads, (tmp_path / out / "metrics.jsonl").read_text().splitlines())
+        errors = [line["value/calibration_error"] for line in metrics]
+        return {file.name: file.read_bytes() for file in files}, errors
+
+    alone = train("alone")
+    armed.touch()
+    address = ray.get_runtime_context().gcs_address
+    workers = shlex.join([*PEACE_RAY, "selfplay", "--address", address])
+    assert train("spread", "--workers", workers) == alone
+    assert not armed.exists()
+    assert (len(alone[0]) > 1, len(alone[1])) == (True, 6)

@@ -81,6 +81,9 @@ pub struct Args {
     /// Threads to use [default: all cores]
     #[arg(long, value_name = "N", help_heading = "Learning")]
     threads: Option<i64>,
+    /// Have this program play the games, such as 'peace-ray selfplay' for a Ray cluster
+    #[arg(long, value_name = "COMMAND", help_heading = "Learning")]
+    pub(crate) workers: Option<String>,
     /// cpu, cuda, cuda:N or mps [default: cpu]
     #[arg(long, help_heading = "Learning")]
     device: Option<String>,

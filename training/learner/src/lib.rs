@@ -27,6 +27,7 @@ mod state;
 mod stop;
 mod tensorboard;
 mod update;
+mod workers;
 
 pub use args::{Args, UsageError};
 pub use batch::Batch;

@@ -13,11 +13,18 @@ use crate::progress::Progress;
 use crate::state::{Snapshot, State};
 use crate::stop::Stop;
 use crate::update::update;
+use crate::workers::Workers;
 
 /// Trains until the budget is spent or a stop is requested, and saves.
 ///
 /// After an error the state may be half changed, so it is not saved.
-pub(crate) fn run(state: &mut State, agents: &Agents, folder: &Folder, stop: &Stop) -> Result<()> {
+pub(crate) fn run(
+    state: &mut State,
+    agents: &Agents,
+    mut workers: Option<Workers>,
+    folder: &Folder,
+    stop: &Stop,
+) -> Result<()> {
     folder.write(CONFIG, state.config.to_string().as_bytes())?;
     folder.save(state)?;
     let mut metrics = Metrics::open(folder, state)?;
@@ -45,7 +52,9 @@ pub(crate) fn run(state: &mut State, agents: &Agents, folder: &Folder, stop: &St
             state.times.evaluating += evaluation_seconds;
             scalars
         } else {
-            let Some(scalars) = update(state, &agents.league, &stop.flag)? else { break };
+            let Some(scalars) = update(state, &agents.league, workers.as_mut(), &stop.flag)? else {
+                break;
+            };
             state.done.seconds = seconds_before + started.elapsed().as_secs_f64();
             if evaluation::is_due(state) || state.spent() >= 1.0 {
                 state.unlogged = Some(scalars);

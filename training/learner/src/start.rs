@@ -17,6 +17,7 @@ use crate::progress::note;
 use crate::report::{Report, resume_command};
 use crate::state::State;
 use crate::stop::Stop;
+use crate::workers::Workers;
 use crate::{Args, UsageError, learning, run};
 
 /// Does all that `peace train` does.
@@ -44,6 +45,8 @@ pub fn train(args: &Args) -> Result<()> {
         create(path)?;
         fs::remove_file(path)?;
     }
+    let workers = args.workers.as_deref().map(|command| Workers::start(command, &state.config));
+    let workers = workers.transpose()?;
     let folder = folder.map_or_else(|| empty_folder(Folder::lock(out)?, args.force), Ok)?;
     let threads = state.config.threads.map_or(0, Count::get);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
@@ -53,7 +56,7 @@ pub fn train(args: &Args) -> Result<()> {
     }
     announce(&state);
     // On the pool, so that no step has to wake a sleeping thread to hand its work over.
-    rayon::scope(|_| run::run(&mut state, &agents, &folder, &stop)).inspect_err(|_| {
+    rayon::scope(|_| run::run(&mut state, &agents, workers, &folder, &stop)).inspect_err(|_| {
         note(format_args!("Stopped. To go on from the last checkpoint: {}", resume_command(out)));
     })?;
     let mut report = Report { state: &state, agents: &agents, out, results: Vec::new() };

@@ -15,6 +15,7 @@ use crate::learning;
 use crate::loss::Losses;
 use crate::metrics::Scalars;
 use crate::state::{State, Stream, stream};
+use crate::workers::Workers;
 
 /// One update has too few games to judge calibration by, so earlier ones fade at this rate.
 const CALIBRATION_KEPT: f64 = 0.98;
@@ -29,6 +30,7 @@ enum Games {
 pub(crate) fn update(
     state: &mut State,
     agents: &[Arc<dyn Agent>],
+    workers: Option<&mut Workers>,
     stop: &AtomicBool,
 ) -> Result<Option<Scalars>> {
     let (config, started) = (&state.config, Instant::now());
@@ -45,10 +47,14 @@ pub(crate) fn update(
         stop,
     };
     let played = match config.algo {
-        Algo::Search => guided_games(&job, &config.search.guidance())
-            .map(|(games, stats)| (Games::Searched(games), stats)),
+        Algo::Search => match workers {
+            Some(workers) => workers.play(&job, state),
+            None => guided_games(&job, &config.search.guidance()).map_err(Into::into),
+        }
+        .map(|(games, stats)| (Games::Searched(games), stats)),
         Algo::Ppo => rollouts(&job, config.ppo.lambda.get())
-            .map(|(games, stats)| (Games::Played(games), stats)),
+            .map(|(games, stats)| (Games::Played(games), stats))
+            .map_err(Into::into),
     };
     // Ctrl-C may have ended an outside opponent too, and that is no failure.
     if stop.load(Ordering::Relaxed) {

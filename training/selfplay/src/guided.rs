@@ -15,7 +15,7 @@ use crate::sample::softmax;
 use crate::{Episode, Job, OpponentError, Stats};
 
 /// How the search teaches. The trainer's configuration explains each field.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[expect(missing_docs, reason = "they are documented where users set them")]
 pub struct Guidance {
     pub sims: u32,

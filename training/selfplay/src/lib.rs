@@ -17,7 +17,7 @@ mod stats;
 pub use episode::Episode;
 pub use guided::{Guidance, guided_games};
 pub use league::{League, OpponentError};
-pub use remote::PackedAgent;
+pub use remote::{OpenOrder, PackedAgent, REMOTE_FORMAT, read_games, write_order};
 pub use rollout::rollouts;
 pub use sample::{PolicyTarget, Sample};
 pub use stats::{Calibration, Stats};

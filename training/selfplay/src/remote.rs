@@ -1,12 +1,16 @@
 //! Playing on other machines, which share no files with this one.
 
 use std::io::Write;
+use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use peace_agents::AgentSpec;
-use peace_env::{Agent, AgentError};
+use peace_env::{Agent, AgentError, Rules};
 use peace_models::Model;
 use serde::{Deserialize, Serialize};
+
+use crate::{Episode, Guidance, Job, League, Stats, guided_games};
 
 /// An agent's spec together with the contents of its model file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,5 +48,160 @@ impl PackedAgent {
         file.write_all(model)?;
         let spec = format!("{},model={}", self.spec, file.path().display());
         Ok(spec.parse::<AgentSpec>()?.build()?)
+    }
+}
+
+/// The name and version of the messages between the learner and its workers.
+pub const REMOTE_FORMAT: &str = "peace-selfplay/1";
+
+/// Orders and games are only read by the release that wrote them.
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+/// An opponent, with the hash of its model: a worker's shipped model could be another.
+type Opponent = (PackedAgent, Option<String>);
+
+/// All of a [`Job`] but its games' numbers.
+#[derive(Serialize, Deserialize)]
+struct Order {
+    model: Vec<u8>,
+    tables: Vec<(Rules, f64)>,
+    seats: Vec<(Option<Opponent>, f64)>,
+    seed: u64,
+    guidance: Guidance,
+}
+
+/// What workers need to play any of `job`'s games. `opponents` are its league's agents, in order.
+pub fn write_order(
+    job: &Job,
+    guidance: &Guidance,
+    opponents: impl IntoIterator<Item = PackedAgent>,
+) -> Result<Vec<u8>, AgentError> {
+    let mut opponents = opponents.into_iter();
+    let mut seats = Vec::new();
+    for (agent, share) in &job.league.seats {
+        let opponent = match agent {
+            Some(agent) => {
+                Some((opponents.next().ok_or("an opponent is not packed")?, agent.model_hash()))
+            }
+            None => None,
+        };
+        seats.push((opponent, *share));
+    }
+    let (model, tables) = (job.model.as_bytes().to_vec(), job.league.tables.clone());
+    let order = Order { model, tables, seats, seed: job.seed, guidance: *guidance };
+    Ok(postcard::to_stdvec(&(RELEASE, order))?)
+}
+
+/// An order that a worker has read.
+#[derive(Debug)]
+pub struct OpenOrder {
+    model: Model,
+    league: League,
+    seed: u64,
+    guidance: Guidance,
+}
+
+impl OpenOrder {
+    /// Loads the models of what [`write_order`] wrote.
+    pub fn new(bytes: &[u8]) -> Result<Self, AgentError> {
+        let unreadable = |_| "the order is damaged, or comes from another build of Peace";
+        let (release, rest): (&str, _) = postcard::take_from_bytes(bytes).map_err(unreadable)?;
+        if release != RELEASE {
+            return Err(
+                format!("the learner is Peace {release:?}, but a worker {RELEASE:?}").into()
+            );
+        }
+        let order: Order = postcard::from_bytes(rest).map_err(unreadable)?;
+        let mut league = League { tables: order.tables, seats: Vec::new() };
+        for (opponent, share) in order.seats {
+            league.seats.push((opponent.map(unpack_same).transpose()?, share));
+        }
+        let model = Model::from_bytes(&order.model)?;
+        Ok(Self { model, league, seed: order.seed, guidance: order.guidance })
+    }
+
+    /// Plays `games` one by one. The results of adjacent runs of games can simply be joined.
+    pub fn play(&self, games: Range<u64>, stop: &AtomicBool) -> Result<Vec<u8>, AgentError> {
+        let Self { model, league, seed, guidance } = self;
+        let mut bytes = Vec::new();
+        for number in games {
+            let job = Job { model, league, seed: *seed, games: number..number + 1, stop };
+            let (episodes, stats) = guided_games(&job, guidance)?;
+            let episode = episodes.first().ok_or("the games were stopped")?;
+            bytes = postcard::to_extend(&(number, episode, stats), bytes)?;
+        }
+        Ok(bytes)
+    }
+}
+
+fn unpack_same((packed, hash): Opponent) -> Result<Arc<dyn Agent>, AgentError> {
+    let agent = packed.unpack()?;
+    if agent.model_hash() != hash {
+        return Err(
+            format!("{} has another model on a worker than on the learner", packed.spec).into()
+        );
+    }
+    Ok(agent)
+}
+
+/// What [`guided_games`] would have returned, from workers' results. Each game must be there once.
+pub fn read_games(
+    mut bytes: &[u8],
+    games: Range<u64>,
+) -> Result<(Vec<Episode>, Stats), AgentError> {
+    let (mut episodes, mut total) = (Vec::new(), Stats::default());
+    for wanted in games {
+        let ((number, episode, stats), rest): ((u64, _, _), _) =
+            postcard::take_from_bytes(bytes)
+                .map_err(|_| format!("game {wanted} is missing or damaged"))?;
+        if number != wanted {
+            return Err(format!("game {number} came in place of game {wanted}").into());
+        }
+        // Game by game, as sums of floats depend on their order.
+        total.add(&stats);
+        episodes.push(episode);
+        bytes = rest;
+    }
+    if !bytes.is_empty() {
+        return Err("more came than the games that were ordered".into());
+    }
+    Ok((episodes, total))
+}
+
+#[cfg(test)]
+mod tests {
+    use peace_env::{Rng, View};
+    use peace_models::Shape;
+
+    use super::*;
+
+    #[test]
+    fn games_played_in_pieces_are_the_local_games() {
+        let random =
+            |seed| Model::random(Shape::new(16, 1).unwrap(), View::Counted, &mut Rng::new(seed));
+        let specs =
+            ["greedy", "policy"].map(|spec| PackedAgent::new(&spec.parse().unwrap()).unwrap());
+        let packed = [[PackedAgent::policy(&random(2))].as_slice(), &specs].concat();
+        let mut league = League::self_play(Rules::standard(3).unwrap());
+        league.seats.extend(packed.iter().map(|agent| (Some(agent.unpack().unwrap()), 1.0)));
+        let (stop, guidance) = (&AtomicBool::new(false), Guidance::default());
+        let job = Job { model: &random(1), league: &league, seed: 3, games: 5..10, stop };
+
+        let order = write_order(&job, &guidance, packed.clone()).unwrap();
+        let play = |games| OpenOrder::new(&order).unwrap().play(games, stop).unwrap();
+        let [first, second] = [5..7, 7..10].map(play);
+        let read = |pieces: &[&[u8]]| {
+            read_games(&pieces.concat(), 5..10).map_err(|error| error.to_string())
+        };
+        assert_eq!(read(&[&first, &second]).unwrap(), guided_games(&job, &guidance).unwrap());
+        assert_eq!(read(&[&first]).unwrap_err(), "game 7 is missing or damaged");
+        assert_eq!(read(&[&first, &first]).unwrap_err(), "game 5 came in place of game 7");
+        assert!(read(&[&first, &second, &second]).unwrap_err().starts_with("more came"));
+
+        let refusal = |order: &[u8]| OpenOrder::new(order).unwrap_err().to_string();
+        assert!(refusal(&order[..order.len() / 2]).contains("damaged"));
+        assert!(refusal(&postcard::to_stdvec("99.0.0").unwrap()).contains("99.0.0"));
+        let swapped = write_order(&job, &guidance, packed.into_iter().rev()).unwrap();
+        assert!(refusal(&swapped).contains("has another model"));
     }
 }

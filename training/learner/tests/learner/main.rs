@@ -6,6 +6,7 @@ mod agreement;
 mod configuration;
 mod learning;
 mod resuming;
+mod workers;
 
 use std::fs;
 use std::path::{Path, PathBuf};
