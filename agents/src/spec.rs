@@ -131,6 +131,11 @@ impl FromStr for AgentSpec {
             "strong" => options(&[]).map(|_| Kind::Level(Level::Strong))?,
             "champion" => options(&[]).map(|_| Kind::Level(Level::Champion))?,
             "exec" => Kind::Exec(command(rest)?),
+            _ if name.ends_with(".safetensors") => {
+                let advice =
+                    format!("a model plays as policy:model={0} or search:model={0}", text.trim());
+                return Err(SpecError::UnknownAgent { name: text.trim().into(), advice });
+            }
             _ => return Err(SpecError::UnknownAgent { advice: advice(&name, &NAMES), name }),
         }))
     }

@@ -81,7 +81,7 @@ impl Table {
     #[inline]
     fn decision(&mut self) -> Decision<'_> {
         let position = self.game.position();
-        Decision { position, rng: &mut self.chairs[position.turn().index()].rng }
+        Decision::new(position, &mut self.chairs[position.turn().index()].rng)
     }
 
     /// `nanos` is the time that the move took, unless the stand-in made it.

@@ -63,6 +63,7 @@ pub struct TurnReview {
 /// How bad a move was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Judgement {
     /// It cost at least 3 percentage points.
     Inaccuracy,

@@ -33,8 +33,6 @@ impl Seating {
 
 fn shuffled(items: impl Iterator<Item = usize>, rng: &mut Rng) -> Vec<usize> {
     let mut items: Vec<usize> = items.collect();
-    for last in (1..items.len()).rev() {
-        items.swap(last, rng.below(last + 1));
-    }
+    rng.shuffle(&mut items);
     items
 }

@@ -61,6 +61,7 @@ impl Simulation {
     }
 
     /// Has [`Simulation::run`] hand over the games' records.
+    #[doc(hidden)]
     pub fn with_records(self, keeps_records: bool) -> Self {
         Self { keeps_records, ..self }
     }
@@ -82,6 +83,7 @@ impl Simulation {
 
     /// Like [`Match::run`](crate::Match::run). `take` gets the tally of the next few games, and
     /// their records as JSON Lines: writing those takes longer than playing, so all threads share it.
+    #[doc(hidden)]
     pub fn run<B: Send>(
         &self,
         games: Range<u64>,

@@ -1,6 +1,6 @@
 //! How an agent plays.
 
-use peace_env::{Card, Move, MoveClass, Player, Position, Seat};
+use peace_env::{Move, MoveClass, Position, Seat};
 use serde::{Deserialize, Serialize};
 
 use crate::stats::add_each;
@@ -91,15 +91,15 @@ impl StyleCounts {
         for seat in position.rules().seats_from(position.turn()).skip(1) {
             if position[seat].is_in() {
                 (next, previous) = (next.or(Some(seat)), Some(seat));
-                let cards = cards_of(&position[seat]);
+                let cards = position[seat].cards();
                 (fewest, most) = (fewest.min(cards), most.max(cards));
             }
         }
         self.add(Count::AttacksWithChoice, true);
         self.add(Count::OnNext, next == Some(target));
         self.add(Count::OnPrevious, previous == Some(target));
-        self.add(Count::OnLeader, cards_of(&position[target]) == most);
-        self.add(Count::OnWeakest, cards_of(&position[target]) == fewest);
+        self.add(Count::OnLeader, position[target].cards() == most);
+        self.add(Count::OnWeakest, position[target].cards() == fewest);
     }
 
     fn add(&mut self, count: Count, amount: impl Into<u64>) {
@@ -135,8 +135,4 @@ impl StyleCounts {
             seconds_per_move: per(Nanos, moves * 1e9),
         }
     }
-}
-
-fn cards_of(player: &Player) -> usize {
-    3 - player.zone().count(Card::Empty) + player.deck().len() + player.next_deck().len()
 }

@@ -32,15 +32,7 @@ pub(crate) struct RuleArgs {
 
 impl RuleArgs {
     pub(crate) fn rules(&self) -> anyhow::Result<Rules> {
-        let default = Rules::default();
-        Rules::standard(self.players.unwrap_or(default.players()))
-            .and_then(|rules| rules.with_decks(self.decks.unwrap_or(rules.decks())))
-            .and_then(|rules| {
-                rules.with_reinforcement_decks(
-                    self.reinforcement_decks.unwrap_or(default.reinforcement_decks()),
-                )
-            })
-            .map(|rules| rules.with_blind_attacks(self.blind_attacks))
+        Rules::from_options(self.players, self.decks, self.reinforcement_decks, self.blind_attacks)
             .map_err(usage)
     }
 }

@@ -195,7 +195,7 @@ fn tell(mut war: War) -> io::Result<()> {
     match outcome.winner {
         Some(seat) => writeln!(io::stdout(), "\nSeat {seat} wins after {rounds} and {wars}."),
         None => {
-            writeln!(io::stdout(), "\nEndless: after {rounds} the cards lie as they did before.")
+            writeln!(io::stdout(), "\nEndless: after {rounds} the game can only repeat itself.")
         }
     }
 }

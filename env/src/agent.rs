@@ -7,11 +7,19 @@ pub type AgentError = Box<dyn std::error::Error + Send + Sync>;
 
 /// A position to move in, with the random stream of the seat to move.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Decision<'a> {
     /// All that the table knows.
     pub position: &'a Position,
     /// The stream for the agent's own choices. It tells nothing of the cards.
     pub rng: &'a mut Rng,
+}
+
+impl<'a> Decision<'a> {
+    /// Asks for a move in `position`.
+    pub fn new(position: &'a Position, rng: &'a mut Rng) -> Self {
+        Self { position, rng }
+    }
 }
 
 /// A player.

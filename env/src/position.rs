@@ -46,6 +46,12 @@ impl Player {
         self.decks_left.into()
     }
 
+    /// How many cards the player holds, in the zone and in both decks.
+    #[inline]
+    pub fn cards(&self) -> usize {
+        3 - self.zone().count(crate::Card::Empty) + self.deck().len() + self.next_deck().len()
+    }
+
     /// Whether the player has not gone out.
     #[inline]
     pub fn is_in(&self) -> bool {

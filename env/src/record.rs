@@ -10,6 +10,10 @@ use crate::{
 
 format_tag!("peace-record/1");
 
+/// A replay holds a position for each turn, so these bound its memory.
+const MAX_TURNS: usize = 1_000_000;
+const MAX_TURNS_TIMES_SEATS: usize = 20_000_000;
+
 /// One game, with every card that was turned up, so that it replays without a seed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -81,6 +85,8 @@ pub enum RecordError {
     DealtZone { seat: Seat, zone: Zone },
     #[error("the deal is impossible: {0}")]
     Deal(PositionError),
+    #[error("a game at this table has at most {limit} turns")]
+    TooLong { limit: usize },
     #[error("start disagrees with rules or deal")]
     Start,
     #[error("turn {turn}: {mv} is illegal: {cause}")]
@@ -152,6 +158,10 @@ impl Record {
     pub fn replay(&self) -> Result<Replay, RecordError> {
         if !self.players.is_empty() {
             self.check_length("players", self.players.len())?;
+        }
+        let limit = MAX_TURNS.min(MAX_TURNS_TIMES_SEATS / self.rules.players());
+        if self.turns.len() > limit {
+            return Err(RecordError::TooLong { limit });
         }
         let mut position = self.first_position()?;
         let mut turns = Vec::new();

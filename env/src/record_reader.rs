@@ -55,22 +55,25 @@ impl<R: BufRead> RecordReader<R> {
                 length if length > limit => return Err(ReadError::TooLong { line }),
                 _ => {}
             }
-            let is_last = !bytes.ends_with(b"\n");
             let text = str::from_utf8(&bytes).map_err(|error| match error.error_len() {
                 None => ReadError::CutOff { line },
                 Some(_) => ReadError::Encoding { line },
             })?;
             let text = text.trim_start_matches('\u{feff}').trim_end();
             if !text.is_empty() {
-                return parse(text, line, is_last).map(|record| Some((line, record)));
+                return parse(text, line, || self.is_at_end()).map(|record| Some((line, record)));
             }
         }
     }
+
+    fn is_at_end(&mut self) -> bool {
+        self.input.fill_buf().is_ok_and(|rest| rest.trim_ascii().is_empty())
+    }
 }
 
-fn parse(text: &str, line: usize, is_last: bool) -> Result<Record, ReadError> {
+fn parse(text: &str, line: usize, is_last: impl FnOnce() -> bool) -> Result<Record, ReadError> {
     serde_json::from_str(text).map_err(|error| {
-        if error.is_eof() && is_last {
+        if error.is_eof() && is_last() {
             return ReadError::CutOff { line };
         }
         // serde_json appends a place that counts from the start of this line.

@@ -55,6 +55,21 @@ impl Rules {
         })
     }
 
+    /// For front ends: whatever is not given takes its default.
+    #[doc(hidden)]
+    pub fn from_options(
+        players: Option<usize>,
+        decks: Option<usize>,
+        reinforcement_decks: Option<usize>,
+        blind_attacks: bool,
+    ) -> Result<Self, RulesError> {
+        let standard = players.map_or(Ok(Self::default()), Self::standard)?;
+        standard
+            .with_blind_attacks(blind_attacks)
+            .with_decks(decks.unwrap_or(standard.decks()))?
+            .with_reinforcement_decks(reinforcement_decks.unwrap_or(standard.reinforcement_decks()))
+    }
+
     /// Plays with 1 to 50 decks, which must leave a main pile after the deal.
     pub fn with_decks(self, decks: usize) -> Result<Self, RulesError> {
         let rules = Self { decks: in_range("decks", decks, 1, 50)?, ..self };
@@ -178,10 +193,7 @@ impl TryFrom<Options> for Rules {
     type Error = RulesError;
 
     fn try_from(options: Options) -> Result<Self, RulesError> {
-        let standard = Rules::standard(options.players)?;
-        standard
-            .with_blind_attacks(options.blind_attacks)
-            .with_decks(options.decks.unwrap_or(standard.decks()))?
-            .with_reinforcement_decks(options.reinforcement_decks)
+        let Options { players, decks, reinforcement_decks, blind_attacks } = options;
+        Self::from_options(Some(players), decks, Some(reinforcement_decks), blind_attacks)
     }
 }

@@ -33,17 +33,13 @@ pub(crate) struct Table<'a> {
     power: Option<Power>,
 }
 
-fn holding(player: &Player) -> usize {
-    3 - player.zone().count(Card::Empty) + player.deck().len() + player.next_deck().len()
-}
-
 impl<'a> Table<'a> {
     pub(crate) fn new(position: &'a Position, view: View) -> Self {
         let mut showing = [0; Rank::COUNT];
         let [mut sum, mut most, mut second] = [0; 3];
         for player in position.players().iter().filter(|player| player.is_in()) {
             player.zone().face_up().for_each(|(_, rank)| showing[rank.index()] += 1);
-            let cards = holding(player);
+            let cards = player.cards();
             (sum, second, most) = (sum + cards, second.max(cards.min(most)), most.max(cards));
         }
         let draw = match position.status() {
@@ -144,7 +140,7 @@ impl<'a> Table<'a> {
         out.value(if self.counted { strength(next_deck) } else { 0.0 });
         out.one_of(3, player.decks_left().min(3).checked_sub(1));
 
-        let ([sum, most, second], cards) = (self.holdings, holding(player));
+        let ([sum, most, second], cards) = (self.holdings, player.cards());
         let rival = if cards == most { second } else { most };
         out.knots(
             cards as f32 - rival as f32,

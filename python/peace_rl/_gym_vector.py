@@ -94,6 +94,10 @@ class GymVectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
         self._needs_reset = False
         return self._observations.copy(), self._info(chosen)
 
+    def position(self, index: int) -> dict[str, Any]:
+        """What the table knows in environment `index`."""
+        return self._tables[index].position()
+
     def _seeds(self, seed: int | Sequence[int | None] | None) -> Sequence[int | None]:
         if isinstance(seed, Sequence):
             if len(seed) != self.num_envs:

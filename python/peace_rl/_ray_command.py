@@ -44,15 +44,26 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=peace_rl.__version__)
     commands = parser.add_subparsers(dest="command", required=True)
-    one = commands.add_parser("eval", parents=[match], help="one agent against a table")
+
+    def command(name: str, flags: argparse.ArgumentParser, text: str) -> argparse.ArgumentParser:
+        example = next(line for line in EXAMPLES.splitlines() if f"peace-ray {name}" in line)
+        return commands.add_parser(
+            name,
+            parents=[flags],
+            help=text,
+            epilog=f"example:\n{example}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+
+    one = command("eval", match, "one agent against a table")
     one.add_argument("agents", nargs=1, metavar="SPEC", help="a spec or a model file")
     one.add_argument(
         "--against", action="append", metavar="SPEC", help="repeat it for a mix [default: greedy]"
     )
     one.add_argument("--luck", action="store_true", help="add the luck-adjusted result")
-    many = commands.add_parser("tournament", parents=[match], help="ratings from mixed tables")
+    many = command("tournament", match, "ratings from mixed tables")
     many.add_argument("agents", nargs="+", metavar="SPEC", help="specs or model files")
-    commands.add_parser("selfplay", parents=[cluster], help="for peace train --workers")
+    command("selfplay", cluster, "for peace train --workers")
     return parser
 
 
@@ -113,6 +124,8 @@ def main() -> int:
         # Ray prints its notices, and the output of workers, on standard output.
         with private_stdout() as out:
             _run(args, out)
+    except BrokenPipeError:
+        return 0
     except KeyboardInterrupt:
         return 1
     except Exception as error:

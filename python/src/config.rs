@@ -29,11 +29,10 @@ impl Config {
         reward: &str,
         max_steps: u32,
     ) -> PyResult<Self> {
-        let rules = Rules::standard(players)
-            .and_then(|rules| rules.with_decks(decks.unwrap_or(rules.decks())))
-            .and_then(|rules| rules.with_reinforcement_decks(reinforcement_decks))
-            .map_err(invalid)?;
-        let config = EnvConfig::new(rules.with_blind_attacks(blind_attacks))
+        let rules =
+            Rules::from_options(Some(players), decks, Some(reinforcement_decks), blind_attacks)
+                .map_err(invalid)?;
+        let config = EnvConfig::new(rules)
             .with_view(word("view", view)?)
             .with_reward(word("reward", reward)?);
         Ok(Self(config.with_max_steps(max_steps)))

@@ -16,11 +16,7 @@ pub(crate) fn table(position: &Position) -> String {
 }
 
 fn cards(pile: &Pile) -> String {
-    if pile.is_empty() {
-        "none".into()
-    } else {
-        pile.cards().map(|rank| rank.to_string()).collect()
-    }
+    if pile.is_empty() { "none".into() } else { pile.to_string() }
 }
 
 fn row(position: &Position, seat: Seat) -> String {

@@ -69,3 +69,13 @@ pub(super) fn quote(line: &[u8]) -> String {
     let dots = if line.len() > LONGEST { "..." } else { "" };
     format!("{}{dots}", String::from_utf8_lossy(&line[..line.len().min(LONGEST)]))
 }
+
+#[cfg(test)]
+#[test]
+fn a_damaged_reply_is_a_fault_or_a_legal_move() {
+    let game = peace_env::Game::new(peace_env::Rules::default(), Rng::new(1));
+    peace_fuzzing::fuzz(r#"{"move":"AX2B","note":[12,"OK"]}"#, |reply| {
+        let chosen = legal_move_in(trimmed(reply), game.position());
+        chosen.map(|chosen| game.clone().play(chosen).unwrap()).is_ok()
+    });
+}

@@ -103,3 +103,15 @@ fn bits(seed: &Number) -> u64 {
     let whole = seed.as_u64().or(seed.as_i64().map(i64::cast_unsigned));
     whole.or(seed.as_f64().map(f64::to_bits)).unwrap_or_default()
 }
+
+#[cfg(test)]
+#[test]
+fn a_damaged_request_is_answered_with_a_move_or_an_error() {
+    let request = r#"{"type":"move","seed":17,"position":{"rules":{"players":2},"turn":1,"passes":2,"main":45,"seats":[{"zone":"K4?","deck":"9"},{"zone":"7A?"}]}}"#;
+    peace_fuzzing::fuzz(request, |request| {
+        let mut replies = Vec::new();
+        let served = serve(&crate::Heuristic, request, &mut replies, &mut Rng::new(1));
+        assert!(replies.starts_with(if served.is_ok() { b"{\"move\"" } else { b"{\"" }));
+        served.is_ok()
+    });
+}

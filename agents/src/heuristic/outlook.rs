@@ -54,7 +54,7 @@ fn reserves(player: &Player) -> ByRank {
 
 /// The cards that a player has left, seen or not.
 pub(super) fn lives(player: &Player) -> f32 {
-    (3 - player.zone().count(Card::Empty) + player.deck().len() + player.next_deck().len()) as f32
+    player.cards() as f32
 }
 
 /// A card that is yet to be turned up. All chances are 0 if there is none.

@@ -47,8 +47,11 @@ fn policy_answers_a_batch_as_it_answers_each() {
     let mut positions = play(Rules::default(), 3, &Greedy);
     positions.pop();
     let mut rngs = vec![Rng::new(1); positions.len()];
-    let mut batch: Vec<_> =
-        positions.iter().zip(&mut rngs).map(|(position, rng)| Decision { position, rng }).collect();
+    let mut batch: Vec<_> = positions
+        .iter()
+        .zip(&mut rngs)
+        .map(|(position, rng)| Decision::new(position, rng))
+        .collect();
     let together = policy.choose_batch(&mut batch).into_iter().map(Result::unwrap);
     assert!(
         together.eq(positions

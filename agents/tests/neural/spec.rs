@@ -46,6 +46,7 @@ fn a_wrong_spec_is_refused_with_the_cause() {
     let cases = [
         ("gredy", "did you mean greedy?"),
         ("", "choose from random, greedy"),
+        ("Best.safetensors", "policy:model=Best.safetensors"),
         ("mcts:sim=5", "did you mean sims?"),
         ("champion:sims=5", "it takes none"),
         ("mcts:sims", "sims needs a value"),

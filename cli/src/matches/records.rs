@@ -26,6 +26,12 @@ pub(super) struct Mark {
     tail_sha256: String,
 }
 
+impl Mark {
+    pub(super) fn is_at_start(&self) -> bool {
+        self.bytes == 0
+    }
+}
+
 impl RecordFile {
     /// Opens the file and cuts it back to `mark`, or without one to nothing. The games after a mark
     /// were not counted yet, and will be played again.

@@ -1,6 +1,7 @@
 //! The file that a match resumes from: a line that says which match it is, and a line of sums.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, bail};
@@ -15,6 +16,8 @@ use crate::options::usage;
 
 const FORMAT: &str = "peace-match/1";
 const LIMIT_MIB: usize = 1024;
+/// Enough for the longest specs of the most agents.
+const HEADER_BYTES: u64 = 16 << 20;
 
 /// All that decides the results, in words. A match resumes only if it is the same.
 pub(super) type Plan = BTreeMap<String, String>;
@@ -52,17 +55,19 @@ impl Saved {
         if !path.metadata().is_ok_and(|found| found.len() > 0) {
             return Ok(None);
         }
-        let (name, text) = (path.display(), files::read_text(path, LIMIT_MIB)?);
-        let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+        // The header comes first, so that a large file of another kind is refused unread.
+        let (name, mut start) = (path.display(), Vec::new());
+        files::open(path)?.take(HEADER_BYTES).read_to_end(&mut start)?;
+        let start = String::from_utf8_lossy(&start);
         let header: serde_json::Value =
-            serde_json::from_str(lines.next().unwrap_or_default()).unwrap_or_default();
+            serde_json::from_str(lines(&start).next().unwrap_or_default()).unwrap_or_default();
         match header["format"].as_str() {
             Some(FORMAT) => {}
             Some(other) => bail!("{name} has the format {other:?}, but --resume reads {FORMAT:?}"),
             None => bail!("{name} is not a match's progress, or its first line is damaged"),
         }
         let header = Header::deserialize(header).with_context(|| format!("{name}: line 1"))?;
-        let sums = lines.next().unwrap_or_default().to_owned();
+        let sums = lines(&files::read_text(path, LIMIT_MIB)?).nth(1).unwrap_or_default().to_owned();
         if checksum(sums.as_bytes()) != header.sums_sha256 {
             bail!("{name} is damaged: its second line does not match its checksum");
         }
@@ -81,6 +86,10 @@ impl Saved {
         }
         serde_json::from_str(&self.sums).with_context(|| format!("{name}: its second line"))
     }
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.trim_start_matches('\u{feff}').lines().map(str::trim).filter(|line| !line.is_empty())
 }
 
 pub(super) fn checksum(bytes: &[u8]) -> String {

@@ -69,7 +69,13 @@ impl<'a> Start<'a> {
         let (record, resume) = (args.record.as_deref(), args.resume.as_deref());
         check_distinct(&outputs.iter().copied().chain(record).chain(resume).collect::<Vec<_>>())?;
         let saved = resume.map(Saved::read).transpose()?.flatten();
-        for path in outputs.iter().copied().chain(record.filter(|_| saved.is_none())) {
+        // A mark at the very start would match any file.
+        let mark = saved.as_ref().and_then(|saved| saved.header.records.as_ref());
+        let is_new = |path: &&Path| match mark {
+            Some(mark) => mark.is_at_start() && path.metadata().is_ok_and(|file| file.len() > 0),
+            None => saved.is_none(),
+        };
+        for path in outputs.iter().copied().chain(record.filter(is_new)) {
             args.check_output(path)?;
         }
         let seed = seed_or_random(args.seed.or(saved.as_ref().map(|saved| saved.header.seed)));

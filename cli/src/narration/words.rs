@@ -2,6 +2,10 @@
 
 use peace_env::{Pile, Rank};
 
+/// Short, unlike specs, and with no digit to mistake for a card.
+pub(crate) const BOT_NAMES: [&str; 12] =
+    ["Fox", "Owl", "Bear", "Hare", "Wolf", "Lynx", "Crow", "Elk", "Otter", "Mole", "Swan", "Toad"];
+
 /// Longer lists of cards are told by their number.
 const LONGEST_LIST: usize = 8;
 

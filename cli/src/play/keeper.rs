@@ -73,8 +73,7 @@ impl Keeper {
         }
     }
 
-    /// Keeps the game in `path` from now on. A copy left in the state folder would go stale and
-    /// still be found by `--resume`, so it is removed.
+    /// Keeps the game in `path` from now on.
     pub(super) fn move_to(&self, path: &Path, saved: &SavedGame) -> anyhow::Result<()> {
         let mut files = self.files();
         if files.record.as_deref() == Some(path) || !may_replace(path, saved) {
@@ -82,11 +81,7 @@ impl Keeper {
         }
         files::write_whole(path, &line(saved)?)?;
         files.state = State::Kept;
-        match files.save.replace(path.into()) {
-            Some(old) if is_left_behind(&old, path) => fs::remove_file(&old)
-                .with_context(|| format!("the game is saved, but {} remains", old.display())),
-            _ => Ok(()),
-        }
+        files.save.replace(path.into()).map_or(Ok(()), |old| remove_stale_copy(&old, path))
     }
 
     /// Where the game is, and what to do with it.
@@ -144,11 +139,15 @@ fn may_replace(path: &Path, saved: &SavedGame) -> bool {
     !path.is_file() || read().is_some_and(is_this_game)
 }
 
-/// Whether `old` is in the state folder, and `new` is another file that holds the game.
-fn is_left_behind(old: &Path, new: &Path) -> bool {
-    let (Ok(old), Ok(new)) = (old.canonicalize(), new.canonicalize()) else { return false };
+/// Once the game is kept in `new`, a copy in the state folder would go stale and still be resumed.
+pub(super) fn remove_stale_copy(old: &Path, new: &Path) -> anyhow::Result<()> {
+    let (Ok(old), Ok(new)) = (old.canonicalize(), new.canonicalize()) else { return Ok(()) };
     let folder = folder().ok().and_then(|folder| folder.canonicalize().ok());
-    new.is_file() && old != new && old.parent() == folder.as_deref()
+    if new.is_file() && old != new && old.parent() == folder.as_deref() {
+        fs::remove_file(&old)
+            .with_context(|| format!("the game is saved, but {} remains", old.display()))?;
+    }
+    Ok(())
 }
 
 fn folder() -> anyhow::Result<PathBuf> {

@@ -14,6 +14,7 @@ use anyhow::Context;
 use peace_agents::AgentSpec;
 use peace_env::Rules;
 
+use crate::narration::words::BOT_NAMES;
 use crate::options::{RuleArgs, seed_or_random, usage};
 use keeper::Keeper;
 use saved::{Occupant, SavedGame};
@@ -21,10 +22,6 @@ use session::Session;
 
 const DEFAULT_OPPONENT: &str = "casual";
 const DEFAULT_PAUSE_MS: u64 = 700;
-
-/// Short, unlike specs, and with no digit to mistake for a card.
-const BOT_NAMES: [&str; 12] =
-    ["Fox", "Owl", "Bear", "Hare", "Wolf", "Lynx", "Crow", "Elk", "Otter", "Mole", "Swan", "Toad"];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -91,7 +88,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let at_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
     let pause = args.pause.unwrap_or(if at_terminal { DEFAULT_PAUSE_MS } else { 0 });
     let session = Session::new(saved, Duration::from_millis(pause))?;
-    let keeper = Keeper::start(session.saved(), args.save.or(resumed), args.record, args.force)?;
+    let save = args.save.or(resumed.clone());
+    let keeper = Keeper::start(session.saved(), save.clone(), args.record, args.force)?;
+    resumed.zip(save).map_or(Ok(()), |(old, new)| keeper::remove_stale_copy(&old, &new))?;
     session.play(&keeper)
 }
 

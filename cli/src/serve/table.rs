@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::bots::Bots;
 use super::error::{ApiError, ApiResult};
 use crate::narration::Narrator;
-use crate::narration::words::printable;
+use crate::narration::words::{BOT_NAMES, printable};
 
 pub(super) const FORMAT: &str = "peace-browser-game/1";
 /// A bot's thinking grows with the table, so these two also bound the time of a single move.
@@ -21,8 +21,6 @@ const MAX_NAME_CHARS: usize = 40;
 const THINKING_TIME: Duration = Duration::from_millis(500);
 /// The seat of this name is spoken to in the second person.
 const YOU: &str = "You";
-const BOT_NAMES: [&str; 12] =
-    ["Lynx", "Fox", "Owl", "Bear", "Hare", "Wolf", "Crow", "Elk", "Mink", "Deer", "Seal", "Puma"];
 
 /// Who plays a seat: a person, unless a bot is named.
 #[derive(Clone, Serialize, Deserialize)]
@@ -206,16 +204,18 @@ pub(super) fn check_size(rules: Rules) -> ApiResult<()> {
 /// Tidies the names that were given, and makes up the others.
 fn name_seats(seats: &mut [Occupant]) {
     let people = seats.iter().filter(|seat| seat.bot.is_none()).count();
+    let mut bots = 0;
     for (index, seat) in seats.iter_mut().enumerate() {
         seat.name = printable(&seat.name).trim().chars().take(MAX_NAME_CHARS).collect();
         if seat.name.is_empty() || (seat.bot.is_some() && seat.name == YOU) {
-            seat.name = match (&seat.bot, BOT_NAMES.get(index)) {
+            seat.name = match (&seat.bot, BOT_NAMES.get(bots)) {
                 (None, _) if people == 1 => YOU.into(),
                 (None, _) => format!("Player {}", index + 1),
                 (Some(_), Some(&name)) => name.into(),
                 (Some(_), None) => format!("Bot {}", index + 1),
             };
         }
+        bots += usize::from(seat.bot.is_some());
     }
 }
 

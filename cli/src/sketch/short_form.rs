@@ -27,10 +27,10 @@ pub(super) fn parse(text: &str) -> anyhow::Result<Sketch> {
     }
     let Reader { mut sketch, decks, reinforcement_decks, blind_attacks } = reader;
     ensure!(!sketch.seats.is_empty(), "there is no position; one looks like K4? 3, 7A? 1, Q2? 0");
-    let standard = Rules::standard(sketch.seats.len())?.with_blind_attacks(blind_attacks);
-    sketch.rules = standard
-        .with_decks(decks.unwrap_or(standard.decks()))?
-        .with_reinforcement_decks(reinforcement_decks.unwrap_or(standard.reinforcement_decks()))?;
+    sketch.rules =
+        Rules::from_options(Some(sketch.seats.len()), decks, reinforcement_decks, blind_attacks)?;
+    // Only a complete position in JSON has to list its casualties.
+    sketch.seats[0].deck.by_size = true;
     Ok(sketch)
 }
 

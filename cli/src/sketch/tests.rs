@@ -34,6 +34,7 @@ fn unknown_cards_are_dealt_from_those_that_are_nowhere_else() {
 fn casualties_follow_from_sizes_but_not_in_a_complete_position() {
     let position = filled_in("K4? 2 next 3 left 1, 7--, main 0, reinforcement-decks 2", 0).unwrap();
     assert_eq!((position.casualties().len(), position[Seat(0)].next_deck().len()), (43, 3));
+    assert_eq!(filled_in("K9- [], 9A4 [T], main 0", 0).unwrap().casualties().len(), 46);
     let complete =
         r#"{"rules":{"players":2},"turn":0,"main":0,"seats":[{"zone":"K--"},{"zone":"7--"}]}"#;
     assert!(filled_in(complete, 0).unwrap_err().to_string().contains("50 cards are unseen"));
@@ -67,4 +68,19 @@ fn the_estimate_is_the_mean_over_what_the_piles_could_hold() {
     assert!(!estimate.exact && estimate.samples == 400);
     assert!((estimate.moves[0].1 - 12.0 / 51.0).abs() < 0.08, "{:?}", estimate.moves);
     assert!((estimate.win_chances.iter().sum::<f64>() - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_damaged_sketch_is_refused_or_gives_a_legal_position() {
+    let json = r#"{"rules":{"players":3},"turn":1,"main":0,"casualties":"22",
+        "seats":[{"zone":"K4?","deck":9},{"zone":"TT-"},{"zone":"Q2?","deck":"5??"}]}"#;
+    let typed = "K4? 2 next 3 left 1, 7A9 [9?Q], ---, main 0, turn 1, reinforcement-decks 2";
+    for sample in [json, typed, "K4? 3, 7A? [9], Q2? 0, passes 2, decks 2"] {
+        peace_fuzzing::fuzz(sample, |bytes| {
+            let Ok(position) = filled_in(&String::from_utf8_lossy(bytes), 0) else { return false };
+            let written = serde_json::to_string(&position).unwrap();
+            assert!(serde_json::from_str::<Position>(&written).is_ok());
+            true
+        });
+    }
 }

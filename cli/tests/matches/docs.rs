@@ -5,6 +5,7 @@ use crate::EXAMPLE_BOT;
 use crate::common::Home;
 
 const EVALUATION: &str = include_str!("../../../docs/evaluation.md");
+const README: &str = include_str!("../../../README.md");
 const PROTOCOL: &str = include_str!("../../../docs/protocol.md");
 
 #[test]
@@ -14,11 +15,19 @@ fn the_commands_in_the_manual_run() {
         std::fs::create_dir_all(home.path(folder)).unwrap();
     }
     home.write("examples/bot.py", EXAMPLE_BOT);
-    for model in ["new.safetensors", "runs/first/checkpoints/1.safetensors"] {
+    for model in
+        ["new.safetensors", "runs/first/best.safetensors", "runs/first/checkpoints/1.safetensors"]
+    {
         std::fs::write(home.path(model), Model::shipped().as_bytes()).unwrap();
     }
-    let commands =
-        EVALUATION.lines().chain(PROTOCOL.lines()).filter_map(|line| line.strip_prefix("peace "));
+    let is_match =
+        |line: &&str| line.starts_with("peace eval") || line.starts_with("peace tournament");
+    let matches = README.lines().filter(is_match);
+    let commands = EVALUATION
+        .lines()
+        .chain(PROTOCOL.lines())
+        .chain(matches)
+        .filter_map(|line| line.strip_prefix("peace "));
     let mut count = 0;
     for command in commands {
         // Each plays a single deal here.

@@ -4,6 +4,7 @@
 mod common;
 
 mod analyze;
+mod conventions;
 mod docs;
 mod play;
 mod replay;

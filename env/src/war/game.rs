@@ -113,6 +113,10 @@ impl War {
             }
             None => {
                 listen(WarEvent::Returned);
+                // Two seats with only two aces each tie for ever, however the cards are shuffled.
+                self.endless = self.laid.iter().filter(|&laid| *laid == [Rank::Ace; 2]).count()
+                    == 2
+                    && self.rules.tied_only;
                 (0..self.rules.players).for_each(|seat| self.pick_up(seat));
             }
         }
@@ -123,7 +127,7 @@ impl War {
         }
         self.rounds += 1;
         if self.rules.fixed_order {
-            self.endless = self.stacks == self.landmark;
+            self.endless |= self.stacks == self.landmark;
             if self.rounds.is_power_of_two() {
                 self.landmark.clone_from(&self.stacks);
             }

@@ -4,7 +4,7 @@
 //! use peace_env::war::{WarRules, simulate};
 //!
 //! let summary = simulate(WarRules::new(2)?, 1000, 7);
-//! let rounds = summary.rounds().expect("with shuffled winnings every game ends");
+//! let rounds = summary.rounds().expect("these games end");
 //! assert!(rounds.ci95[0] < rounds.mean && rounds.mean < rounds.ci95[1]);
 //! # Ok::<(), peace_env::RulesError>(())
 //! ```

@@ -132,3 +132,10 @@ fn the_thread_count_changes_nothing() {
     };
     assert_eq!(on(1), on(3));
 }
+
+#[test]
+fn two_pairs_of_aces_that_only_meet_each_other_make_a_game_endless() {
+    let hands = [&[Rank::Ace; 2][..], &[Rank::Ace; 2], &[Rank::Two, Rank::Five]];
+    let rules = WarRules::new(3).unwrap().with_tied_only(true);
+    assert_eq!(War::from_hands(rules, hands.into_iter(), Rng::new(1)).finish().winner, None);
+}

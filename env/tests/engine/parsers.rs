@@ -31,27 +31,6 @@ fn bad_notation_is_quoted_briefly_and_harmlessly() {
     assert!(message.len() < 200 && !message.contains('\u{1b}'));
 }
 
-/// Makes a few edits, most of which leave the JSON well formed.
-fn mutated(sample: &str, rng: &mut Rng) -> Vec<u8> {
-    const SPLICES: &str = "0 1 2 9 255 256 65536 4294967295 18446744073709551615 - ? A K 10 a c \
-                           null true \" , [ ] { } é \n";
-    let splices: Vec<_> = SPLICES.split(' ').collect();
-    let mut bytes = sample.as_bytes().to_vec();
-    for _ in 0..=rng.below(2) {
-        let is_value = |byte: u8| matches!(byte, b'0'..=b'9' | b'A'..=b'Z' | b'?' | b'-');
-        let anywhere = rng.below(5) == 0;
-        let places: Vec<_> =
-            (0..bytes.len()).filter(|&at| anywhere || is_value(bytes[at])).collect();
-        let [at, other] = [(); 2].map(|()| places[rng.below(places.len())]);
-        match rng.below(4) {
-            0 => drop(bytes.remove(at)),
-            1 => bytes.swap(at, other),
-            _ => drop(bytes.splice(at..=at, splices[rng.below(splices.len())].bytes())),
-        }
-    }
-    bytes
-}
-
 fn finish(mut game: Game, rng: &mut Rng) {
     while let Some(mv) = game.position().legal_moves().sample(rng) {
         game.play(mv).unwrap();
@@ -59,11 +38,8 @@ fn finish(mut game: Game, rng: &mut Rng) {
     assert_eq!(game.position().places().unwrap().iter().min(), Some(&1));
 }
 
-/// Tries thousands of damaged copies. `accepts` must both take some and refuse some.
 fn fuzz(sample: &str, mut accepts: impl FnMut(&[u8], &mut Rng) -> bool) {
-    let mut rng = Rng::new(1);
-    let accepted = (0..4000).filter(|_| accepts(&mutated(sample, &mut rng), &mut rng)).count();
-    assert!((20..3900).contains(&accepted), "{accepted} were accepted");
+    peace_fuzzing::fuzz(sample, |bytes| accepts(bytes, &mut Rng::new(1)));
 }
 
 #[test]

@@ -91,6 +91,16 @@ fn a_file_cut_anywhere_in_its_last_line_gives_up_its_whole_games() {
         let games = read(&line.repeat(2).as_bytes()[..length]);
         assert!(matches!(games[..], [Ok(_), Err(ReadError::CutOff { line: 2 })]), "{games:?}");
     }
+    let saved_by_an_editor = format!("{line}{}\r\n\n", &line[..40]);
+    let games = read(saved_by_an_editor.as_bytes());
+    assert!(matches!(games[..], [Ok(_), Err(ReadError::CutOff { line: 2 })]), "{games:?}");
+}
+
+#[test]
+fn a_game_too_long_to_hold_is_refused_before_it_is_played() {
+    let mut record: Record = serde_json::from_str(&unfinished().to_string()).unwrap();
+    record.turns = vec![record.turns[0].clone(); 1_000_001];
+    assert_refused(record.replay(), "at most 1000000 turns");
 }
 
 #[test]

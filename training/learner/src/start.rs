@@ -42,6 +42,9 @@ pub fn train(args: &Args) -> Result<()> {
     learning::prepare_torch(state.config.device)?;
     let agents = Agents::build(&state.config, stop.matches.clone())?;
     if let Some(path) = &args.record {
+        if path.parent() == Some(out) {
+            fs::create_dir_all(out).with_context(|| format!("cannot create {}", out.display()))?;
+        }
         create(path)?;
         fs::remove_file(path)?;
     }
@@ -63,6 +66,9 @@ pub fn train(args: &Args) -> Result<()> {
     if !stop.is_requested() {
         let record = args.record.as_deref().map(create).transpose()?;
         let results = agents.results(&state, state.best_model(), record);
+        if let (Err(_), Some(half_written)) = (&results, &args.record) {
+            let _ = fs::remove_file(half_written);
+        }
         report.results =
             results.or_else(|error| stop.is_requested().then(Vec::new).ok_or(error))?;
     }

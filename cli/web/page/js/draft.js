@@ -56,6 +56,7 @@ export function parse(text) {
     }),
   };
   position.main ??= Math.max(0, cardsLeft(position) - position.casualties.length);
+  if (main === 0 && casualties === "") balance(position, true);
   return position;
 }
 

@@ -106,3 +106,17 @@ fn write_keys(out: &mut impl Write, keys: &[Key], values: &Table) -> fmt::Result
     }
     Ok(())
 }
+
+#[cfg(test)]
+#[test]
+fn a_damaged_configuration_is_refused_or_means_the_same_once_printed() {
+    let sample = "format = 'peace-train/1'\nseed = 11\ndevice = 'cuda:1'\ninit = 'A-1'\n\
+                  tables = [{ players = 6, decks = 1, share = 0.4 }, { reinforcement_decks = 2 }]\n\
+                  budget.minutes = 2.5\n[network]\nwidth = 64\n\
+                  [league]\npast = 0.02\nagents = [{ agent = 'mcts:sims=50', share = 2 }]\n";
+    peace_fuzzing::fuzz(sample, |bytes| {
+        let Ok(config) = Config::parse(&String::from_utf8_lossy(bytes)) else { return false };
+        assert_eq!(Config::parse(&config.to_string()).unwrap(), config);
+        true
+    });
+}

@@ -151,11 +151,9 @@ impl TryFrom<TableKeys> for Table {
     type Error = peace_env::RulesError;
 
     fn try_from(keys: TableKeys) -> Result<Self, Self::Error> {
-        let standard = Rules::standard(keys.players.unwrap_or(Rules::default().players()))?;
-        let rules = standard
-            .with_decks(keys.decks.unwrap_or(standard.decks()))?
-            .with_reinforcement_decks(keys.reinforcement_decks.unwrap_or(1))?
-            .with_blind_attacks(keys.blind_attacks.unwrap_or(false));
+        let blind_attacks = keys.blind_attacks.unwrap_or(false);
+        let rules =
+            Rules::from_options(keys.players, keys.decks, keys.reinforcement_decks, blind_attacks)?;
         Ok(Self { rules, share: keys.share.map_or(1.0, |share| share.0) })
     }
 }

@@ -132,3 +132,22 @@ for line in sys.stdin:
             .contains("the opponent exec:python3 bot.py always failed")
     );
 }
+
+#[test]
+fn the_examples_in_the_manual_work() {
+    const MANUAL: &str = include_str!("../../../../docs/training.md");
+    let place = Place::new();
+    let commands: Vec<_> =
+        MANUAL.lines().filter_map(|line| line.strip_prefix("peace train ")).collect();
+    assert!(commands.len() >= 4);
+    for flags in commands {
+        place.train(&format!(
+            "{flags} --updates 1 --set games_per_update=2 --set evaluation.games=4"
+        ));
+    }
+    let example = MANUAL.split("```toml").nth(1).unwrap().split("```").next().unwrap();
+    for config in [example, include_str!("../../../../models/champion.toml")] {
+        fs::write(place.path("my.toml"), config).unwrap();
+        assert!(place.train("--print-config --config my.toml").contains("blind_attacks = true"));
+    }
+}

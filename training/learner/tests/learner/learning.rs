@@ -30,7 +30,7 @@ fn untrained_weights_lose_to_greedy() {
 fn a_short_search_run_learns_to_beat_greedy() {
     let place = Place::new();
     let report = place.json(&format!(
-        "--out run --games 900 --set games_per_update=32 --record games.jsonl {SMALL}"
+        "--out run --games 900 --set games_per_update=32 --record run/games.jsonl {SMALL}"
     ));
     assert_eq!((report["games"].as_u64(), report["finished"].as_bool()), (Some(900), Some(true)));
     let best = Model::load(place.path("run/best.safetensors")).unwrap();
@@ -38,7 +38,7 @@ fn a_short_search_run_learns_to_beat_greedy() {
     assert_eq!(best.training()["config"]["algo"], "search");
     assert!(strength(best)[0] > 0.33);
 
-    let records = fs::read_to_string(place.path("games.jsonl")).unwrap();
+    let records = fs::read_to_string(place.path("run/games.jsonl")).unwrap();
     assert_eq!(records.lines().count(), 400);
     assert!(
         records.lines().all(|line| serde_json::from_str::<Record>(line).unwrap().replay().is_ok())
