@@ -1,4 +1,5 @@
 use super::*;
+use crate::Rank;
 use crate::{Cards, Rng, Seat};
 
 fn fixed(players: usize) -> WarRules {

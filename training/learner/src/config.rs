@@ -6,7 +6,7 @@ pub(crate) mod values;
 use peace_agents::AgentSpec;
 use peace_env::{Rules, View};
 use peace_models::Shape;
-use peace_selfplay::Guidance;
+use peace_selfplay::{Estimator, Guidance};
 use serde::{Deserialize, Serialize};
 
 use values::{
@@ -153,6 +153,8 @@ settings!(SearchSettings {
 settings!(PpoSettings {
     /// GAE's lambda. Rewards are not discounted.
     lambda: Fraction = Real(0.8),
+    /// Evaluates the cards that could have come, and takes their luck out of every advantage.
+    remove_luck: bool = true,
     /// A move's probability gains nothing by changing by more than this share in an update.
     clip: Positive<1> = Real(0.2),
     /// The reward for keeping the policy's entropy high.
@@ -223,6 +225,12 @@ impl SearchSettings {
             lambda: self.lambda.get(),
             remove_luck: self.remove_luck,
         }
+    }
+}
+
+impl PpoSettings {
+    pub(crate) fn estimator(&self) -> Estimator {
+        Estimator { lambda: self.lambda.get(), remove_luck: self.remove_luck }
     }
 }
 

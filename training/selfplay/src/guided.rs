@@ -10,7 +10,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use crate::league::{ask, draw};
-use crate::returns::{Belief, returns};
+use crate::returns::{Belief, mean, returns};
 use crate::sample::softmax;
 use crate::{Episode, Job, OpponentError, Stats};
 
@@ -180,13 +180,4 @@ impl Player<'_> {
         let taken = chances(cards.odds().take_while(|&(other, _)| other != card).count()).into();
         (card, Belief { expected, taken, trace: 1.0 })
     }
-}
-
-fn mean<'a>(weighted: impl Iterator<Item = (f32, &'a [f32])>) -> Vec<f32> {
-    let mut mean = Vec::new();
-    for (weight, chances) in weighted {
-        mean.resize(chances.len(), 0.0);
-        mean.iter_mut().zip(chances).for_each(|(sum, chance)| *sum += weight * chance);
-    }
-    mean
 }

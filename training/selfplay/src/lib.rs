@@ -8,6 +8,7 @@
 mod episode;
 mod guided;
 mod league;
+mod outcomes;
 mod remote;
 mod returns;
 mod rollout;
@@ -18,7 +19,7 @@ pub use episode::Episode;
 pub use guided::{Guidance, guided_games};
 pub use league::{League, OpponentError};
 pub use remote::{OpenOrder, PackedAgent, REMOTE_FORMAT, read_games, write_order};
-pub use rollout::rollouts;
+pub use rollout::{Estimator, rollouts};
 pub use sample::{PolicyTarget, Sample};
 pub use stats::{Calibration, Stats};
 

@@ -37,6 +37,15 @@ pub(crate) fn returns(beliefs: &[Belief], winner: Seat, players: usize) -> Vec<V
     returns
 }
 
+pub(crate) fn mean<'a>(weighted: impl Iterator<Item = (f32, &'a [f32])>) -> Vec<f32> {
+    let mut mean = Vec::new();
+    for (weight, chances) in weighted {
+        mean.resize(chances.len(), 0.0);
+        mean.iter_mut().zip(chances).for_each(|(sum, chance)| *sum += weight * chance);
+    }
+    mean
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

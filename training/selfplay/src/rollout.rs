@@ -8,6 +8,7 @@ use peace_models::{Evaluations, MoveLogit};
 use rayon::prelude::*;
 
 use crate::league::{ask, draw};
+use crate::outcomes::Outcomes;
 use crate::returns::{Belief, returns};
 use crate::sample::softmax;
 use crate::{Job, OpponentError, PolicyTarget, Sample, Stats};
@@ -18,12 +19,21 @@ const GAMES_PER_TASK: u64 = 8;
 /// a search needs.
 const MOVES_PER_AFTERSTATE: usize = 4;
 
-/// Plays `job` on the current rayon pool. `lambda` is GAE's, and nothing is discounted.
-pub fn rollouts(job: &Job, lambda: f32) -> Result<(Vec<Sample>, Stats), OpponentError> {
+/// How a move's advantage is estimated. Nothing is discounted.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimator {
+    /// GAE's.
+    pub lambda: f32,
+    /// Whether to subtract what each move's cards were worth against their mean.
+    pub remove_luck: bool,
+}
+
+/// Plays `job` on the current rayon pool.
+pub fn rollouts(job: &Job, estimator: Estimator) -> Result<(Vec<Sample>, Stats), OpponentError> {
     let firsts: Vec<u64> = job.games.clone().step_by(GAMES_PER_TASK as usize).collect();
     let tasks = firsts.into_par_iter().with_max_len(1).map(|first| {
         let count = GAMES_PER_TASK.min(job.games.end - first) as usize;
-        play_task(job, count, lambda, Rng::stream(job.seed, &[first]))
+        play_task(job, count, estimator, Rng::stream(job.seed, &[first]))
     });
     let (mut samples, mut total) = (Vec::new(), Stats::default());
     for (more, stats) in tasks.collect::<Result<Vec<_>, _>>()? {
@@ -53,15 +63,18 @@ impl Played {
 #[derive(Default)]
 struct Trajectory<'a> {
     opponents: Vec<Option<&'a dyn Agent>>,
-    played: Vec<Played>,
+    /// Each with the place in `beliefs` of the position that it was made in.
+    played: Vec<(usize, Played)>,
     beliefs: Vec<Belief>,
+    /// What the last move was expected to lead to, until the result is evaluated.
+    expected: Option<Vec<f32>>,
     is_over: bool,
 }
 
 fn play_task(
     job: &Job,
     count: usize,
-    lambda: f32,
+    estimator: Estimator,
     mut rng: Rng,
 ) -> Result<(Vec<Sample>, Stats), OpponentError> {
     let rules = job.league.draw_rules(&mut rng);
@@ -73,29 +86,41 @@ fn play_task(
         ..Default::default()
     };
     let mut games: Vec<_> = (0..count).map(seat_table).collect();
-    let (mut samples, mut stats, mut evaluations) =
-        (Vec::new(), Stats::default(), Evaluations::new());
+    let (mut samples, mut stats) = (Vec::new(), Stats::default());
+    let (mut evaluations, mut scratch) = (Evaluations::new(), Evaluations::new());
 
     while stats.games < count as u64 && !job.stop.load(Ordering::Relaxed) {
         let positions = || envs.envs().map(|env| env.position());
-        let learner_moves = positions().zip(&games).filter(|(position, game)| {
-            !game.is_over && game.opponents[position.turn().index()].is_none()
-        });
-        job.model.evaluate(learner_moves.map(|(position, _)| position), &mut evaluations);
+        let wanted = positions().zip(&games).filter(|(position, game)| game.wants_value(position));
+        job.model.evaluate(wanted.map(|(position, _)| position), &mut evaluations);
         let (mut actions, mut evaluated) = (Vec::with_capacity(count), 0);
         for (position, game) in positions().zip(&mut games) {
+            let index = evaluated;
+            if game.wants_value(position) {
+                game.note_luck(evaluations.win_chances(index));
+                evaluated += 1;
+            }
             stats.turns += u64::from(!game.is_over);
             let mv = match game.opponents[position.turn().index()] {
                 // This environment has been reset, and only marks time until the others end.
                 _ if game.is_over => position.legal_moves().iter().next().expect("it has a move"),
                 Some(agent) => ask(agent, position, &mut rng)?,
                 None => {
-                    let played = Played::draw(position, evaluations.moves(evaluated), &mut rng);
-                    game.beliefs.push(Belief::plain(evaluations.win_chances(evaluated), lambda));
-                    evaluated += 1;
-                    game.played.push_mut(played).mv
+                    let played = Played::draw(position, evaluations.moves(index), &mut rng);
+                    let step = game.beliefs.len();
+                    game.beliefs
+                        .push(Belief::plain(evaluations.win_chances(index), estimator.lambda));
+                    game.played.push_mut((step, played)).1.mv
                 }
             };
+            if estimator.remove_luck
+                && !game.is_over
+                && let Some(outcomes) =
+                    Outcomes::of(position, mv, job.model, &mut scratch, &mut rng)
+            {
+                game.expected = Some(outcomes.expected);
+                samples.extend(outcomes.midway);
+            }
             actions.push(mv.to_action(position.turn(), rules).expect("the move is legal"));
         }
         envs.step(&actions, &mut batch).expect("the moves are legal");
@@ -113,6 +138,17 @@ fn winner(last_rewards: ArrayView1<f32>) -> Seat {
 }
 
 impl Trajectory<'_> {
+    fn wants_value(&self, position: &Position) -> bool {
+        let is_learner = self.opponents[position.turn().index()].is_none();
+        !self.is_over && (is_learner || self.expected.is_some())
+    }
+
+    /// `reached` is the value of the position that the last move led to.
+    fn note_luck(&mut self, reached: &[f32]) {
+        let luck = |expected| Belief { expected, taken: reached.into(), trace: 1.0 };
+        self.beliefs.extend(self.expected.take().map(luck));
+    }
+
     fn finish(
         &mut self,
         winner: Seat,
@@ -122,11 +158,12 @@ impl Trajectory<'_> {
     ) {
         self.is_over = true;
         stats.games += 1;
-        // The next step's λ-return, less this step's value, is the generalised advantage.
-        let targets = returns(&self.beliefs, winner, self.opponents.len()).into_iter().skip(1);
-        for ((played, belief), win_chances) in self.played.drain(..).zip(&self.beliefs).zip(targets)
-        {
-            let Played { position, mv, choice, log_probability } = played;
+        let players = self.opponents.len();
+        self.note_luck(&returns(&[], winner, players)[0]);
+        let targets = returns(&self.beliefs, winner, players);
+        for (step, Played { position, mv, choice, log_probability }) in self.played.drain(..) {
+            // The next step's λ-return, less this step's value, is the generalised advantage.
+            let (belief, win_chances) = (&self.beliefs[step], targets[step + 1].clone());
             stats.calibration.observe(&belief.expected, winner);
             if rng.below(MOVES_PER_AFTERSTATE) == 0 {
                 let mut position = position.clone();

@@ -8,10 +8,12 @@ use peace_agents::endgame::solve;
 use peace_env::{Agent, AgentError, Move, Position, Rng, Rules, View};
 use peace_models::{Model, Shape};
 use peace_selfplay::{
-    Episode, Guidance, Job, League, PolicyTarget, Sample, guided_games, rollouts,
+    Episode, Estimator, Guidance, Job, League, PolicyTarget, Sample, guided_games, rollouts,
 };
 
 static GO_ON: AtomicBool = AtomicBool::new(false);
+
+const GAE: Estimator = Estimator { lambda: 0.8, remove_luck: true };
 
 fn model() -> Model {
     Model::random(Shape::new(16, 1).unwrap(), View::Counted, &mut Rng::new(1))
@@ -47,7 +49,7 @@ fn games_do_not_depend_on_the_number_of_threads() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let job = job(&model, &league, 20);
         pool.install(|| {
-            (guided_games(&job, &Guidance::default()).unwrap(), rollouts(&job, 0.8).unwrap())
+            (guided_games(&job, &Guidance::default()).unwrap(), rollouts(&job, GAE).unwrap())
         })
     };
     assert_eq!(on(1), on(3));
@@ -88,14 +90,12 @@ fn even_with_huge_logits_ppo_draws_only_legal_moves_that_had_a_chance() {
     let (tame, league) = (model(), mixed());
     let huge = tame.weights().iter().map(|weight| weight * 300.0).collect();
     let model = Model::from_weights(tame.shape(), tame.view(), huge, ().into()).unwrap();
-    let (samples, stats) = rollouts(&job(&model, &league, 21), 0.8).unwrap();
+    let (samples, stats) = rollouts(&job(&model, &league, 21), GAE).unwrap();
     assert!(stats.games == 21 && samples.len() > 500);
     for Sample { position, policy, .. } in samples {
         if let Some(PolicyTarget::Played { choice, log_probability, advantage }) = policy {
             assert!(
-                choice < classes(&position)
-                    && log_probability.is_finite()
-                    && advantage.abs() <= 1.0
+                choice < classes(&position) && log_probability.is_finite() && advantage.is_finite()
             );
         }
     }
@@ -104,11 +104,33 @@ fn even_with_huge_logits_ppo_draws_only_legal_moves_that_had_a_chance() {
 #[test]
 fn with_a_lambda_of_one_every_target_is_the_outcome() {
     let (model, league) = (model(), League::self_play(Rules::default()));
-    let (samples, _) = rollouts(&job(&model, &league, 1), 1.0).unwrap();
+    let (samples, _) =
+        rollouts(&job(&model, &league, 1), Estimator { lambda: 1.0, remove_luck: false }).unwrap();
     let outcome = &samples[samples.len() - 1].win_chances;
     let winner = outcome.iter().position(|&chance| chance == 1.0).unwrap();
     assert!(samples[samples.len() - 1].position.players()[winner].is_in());
     assert!(samples.iter().all(|sample| (sample.win_chances[winner] - 1.0).abs() < 1e-4));
+}
+
+#[test]
+fn taking_out_the_luck_narrows_the_advantages_and_keeps_their_mean() {
+    let (model, league) = (Model::shipped(), mixed());
+    let [plain, without_luck] = [false, true].map(|remove_luck| {
+        let estimator = Estimator { remove_luck, ..GAE };
+        let (samples, _) = rollouts(&job(&model, &league, 200), estimator).unwrap();
+        let advantages = samples.iter().filter_map(|sample| match sample.policy {
+            Some(PolicyTarget::Played { advantage, .. }) => Some(advantage),
+            _ => None,
+        });
+        advantages.collect::<ndarray::Array1<f32>>()
+    });
+    assert!(
+        without_luck.std(1.0) < 0.9 * plain.std(1.0),
+        "{} {}",
+        without_luck.std(1.0),
+        plain.std(1.0)
+    );
+    assert!((without_luck.mean().unwrap() - plain.mean().unwrap()).abs() < 0.01);
 }
 
 /// Plays as `greedy` and counts the first moves that it makes as the dealer, or always flips.
@@ -149,7 +171,7 @@ fn an_opponent_that_moves_illegally_is_named() {
     let league = League { seats: vec![(Some(Arc::new(Probe(None))), 1.0)], ..mixed() };
     let job = job(&model, &league, 2);
     for error in
-        [guided_games(&job, &Guidance::default()).unwrap_err(), rollouts(&job, 0.8).unwrap_err()]
+        [guided_games(&job, &Guidance::default()).unwrap_err(), rollouts(&job, GAE).unwrap_err()]
     {
         assert!(error.to_string().starts_with("the opponent probe failed: flip is illegal"));
     }

@@ -1,0 +1,87 @@
+//! What a move is worth before its cards are turned.
+
+use peace_env::{Move, Position, Rng};
+use peace_models::{Evaluations, Model};
+
+use crate::Sample;
+use crate::returns::mean;
+
+/// The model's view of the ways in which one move could end.
+pub(crate) struct Outcomes {
+    /// Each seat's chance to win, averaged without bias over the cards that could come.
+    pub(crate) expected: Vec<f32>,
+    /// A position inside the move, such as one in a tie, with the value of one way on from it.
+    pub(crate) midway: Option<Sample>,
+}
+
+impl Outcomes {
+    /// `None` if the move turns no card. Every first card is tried, and any others are drawn.
+    pub(crate) fn of(
+        position: &Position,
+        mv: Move,
+        model: &Model,
+        evaluations: &mut Evaluations,
+        rng: &mut Rng,
+    ) -> Option<Self> {
+        let mut begun = position.clone();
+        begun.begin(mv, |_| {}).expect("the move is legal");
+        let cards = begun.possible_cards()?;
+        let (mut midway, mut met) = (None, 0);
+        let ends = cards.odds().enumerate().map(|(index, (mut card, _))| {
+            let mut position = begun.clone();
+            loop {
+                position.reveal(card, |_| {}).expect("the card is possible");
+                let Some(next) = position.possible_cards().and_then(|cards| cards.sample(rng))
+                else {
+                    return position;
+                };
+                // Reservoir sampling, so that each position on the way is as likely to be kept.
+                met += 1;
+                if rng.below(met) == 0 {
+                    midway = Some((index, position.clone()));
+                }
+                card = next;
+            }
+        });
+        model.evaluate(ends, evaluations);
+        let chances = |index| evaluations.win_chances(index);
+        Some(Self {
+            expected: mean(
+                cards.odds().enumerate().map(|(index, (_, odds))| (odds as f32, chances(index))),
+            ),
+            midway: midway.map(|(index, position)| Sample {
+                position,
+                win_chances: chances(index).into(),
+                policy: None,
+            }),
+        })
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn the_expected_value_is_the_mean_of_what_happens() {
+    use peace_env::{Game, Rules};
+
+    let (model, mut rng) = (Model::shipped(), Rng::new(1));
+    let mut game = Game::new(Rules::default().with_blind_attacks(true), Rng::new(2));
+    let (mut evaluations, mut gaps, mut midways) = (Evaluations::new(), Vec::new(), 0);
+    while let Some(mv) = game.position().legal_moves().sample(&mut rng) {
+        for _ in 0..40 {
+            let mut after = game.position().clone();
+            let Some(outcomes) = Outcomes::of(&after, mv, &model, &mut evaluations, &mut rng)
+            else {
+                break;
+            };
+            after.play_sampled(mv, &mut rng).unwrap();
+            let mover = game.position().turn().index();
+            gaps.push(model.win_chances(&after)[mover] - outcomes.expected[mover]);
+            midways +=
+                outcomes.midway.iter().filter(|it| it.position.possible_cards().is_some()).count();
+        }
+        game.play(mv).unwrap();
+    }
+    let gaps = ndarray::Array1::from(gaps);
+    assert!(gaps.len() > 1000 && gaps.std(1.0) > 0.005 && midways > 100);
+    assert!(gaps.mean().unwrap().abs() < 4.0 * gaps.std(1.0) / (gaps.len() as f32).sqrt());
+}
