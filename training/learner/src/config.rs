@@ -154,7 +154,7 @@ settings!(PpoSettings {
     /// GAE's lambda. Rewards are not discounted.
     lambda: Fraction = Real(0.8),
     /// Evaluates the cards that could have come, and takes their luck out of every advantage.
-    remove_luck: bool = true,
+    remove_luck: bool = false,
     /// A move's probability gains nothing by changing by more than this share in an update.
     clip: Positive<1> = Real(0.2),
     /// The reward for keeping the policy's entropy high.

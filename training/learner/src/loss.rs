@@ -46,7 +46,8 @@ fn number(tensor: &Tensor) -> Result<f64, TchError> {
 fn cross_entropy(targets: &[Vec<f32>], logs: &Tensor) -> Result<(Tensor, f64), TchError> {
     let targets = pad(targets, 0.0, logs.device())?;
     let loss = sum(targets.f_mul(logs)?)?.f_neg()?;
-    let divergence = number(&loss)? + number(&sum(targets.f_xlogy(&targets)?)?)?;
+    // With the luck taken out, a single target can fall below zero.
+    let divergence = number(&loss)? + number(&sum(targets.f_xlogy(&targets.f_abs()?)?)?)?;
     Ok((loss, divergence))
 }
 

@@ -114,7 +114,7 @@ fn with_a_lambda_of_one_every_target_is_the_outcome() {
 
 #[test]
 fn taking_out_the_luck_narrows_the_advantages_and_keeps_their_mean() {
-    let (model, league) = (Model::shipped(), mixed());
+    let (model, league) = (Model::shipped(), League::self_play(Rules::default()));
     let [plain, without_luck] = [false, true].map(|remove_luck| {
         let estimator = Estimator { remove_luck, ..GAE };
         let (samples, _) = rollouts(&job(&model, &league, 200), estimator).unwrap();

@@ -81,16 +81,21 @@ fn write_scaled_model(place: &Place, factor: f32) {
 fn huge_logits_give_finite_losses() {
     let place = Place::new();
     write_scaled_model(&place, 100.0);
-    for algo in ["search", "ppo"] {
+    for (algo, flags) in [
+        ("search", ""),
+        ("ppo", "--algo ppo"),
+        ("luckless", "--algo ppo --set ppo.remove_luck=true"),
+    ] {
         place.train(&format!(
-            "--out {algo} --algo {algo} --config tiny.toml --init scaled.safetensors --updates 3"
+            "--out {algo} {flags} --config tiny.toml --init scaled.safetensors --updates 3"
         ));
         for line in place.metrics(algo) {
             // A number that is not finite is left out of the metrics.
             assert!(
                 ["loss/value", "loss/policy", "policy/entropy", "policy/kl"]
                     .iter()
-                    .all(|tag| line[tag].is_f64())
+                    .all(|tag| line[tag].is_f64()),
+                "{algo}: {line}"
             );
         }
         assert!(place.metrics(algo)[0]["loss/value"].as_f64().unwrap() > 1000.0);
