@@ -91,6 +91,14 @@ impl AgentSpec {
         })
     }
 
+    /// The model file that a `policy` or `search` spec names.
+    pub fn model_file(&self) -> Option<&str> {
+        match &self.0 {
+            Kind::Policy(file) | Kind::Search(file, _) => file.as_deref(),
+            _ => None,
+        }
+    }
+
     /// The command of an `exec:` spec.
     pub fn exec_command(&self) -> Option<&str> {
         match &self.0 {
@@ -204,7 +212,10 @@ impl<'a> Options<'a> {
             let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
             let (option, value) = (key.trim().to_lowercase(), value.trim());
             if !known.contains(&option.as_str()) {
-                let advice = advice(&option, known);
+                let advice = match option.parse::<u32>() {
+                    Ok(sims) if known.contains(&"sims") => format!("did you mean sims={sims}?"),
+                    _ => advice(&option, known),
+                };
                 return Err(SpecError::UnknownOption { agent: agent.into(), option, advice });
             } else if value.is_empty() {
                 return Err(options.invalid(format_args!("{option} needs a value after =")));

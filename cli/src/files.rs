@@ -77,14 +77,20 @@ pub(crate) fn write_whole(path: &Path, contents: &str) -> anyhow::Result<()> {
         if target.exists() && !target.is_file() {
             return std::fs::write(target, contents);
         }
-        let folder = target.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
         let create = |path: &Path| File::create_new(path);
-        let mut file = tempfile::Builder::new().make_in(folder, create)?;
+        let mut file = tempfile::Builder::new().make_in(folder_of(&target), create)?;
+        if let Ok(old) = target.metadata() {
+            file.as_file().set_permissions(old.permissions())?;
+        }
         file.write_all(contents.as_bytes())?;
         file.persist(target)?;
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
 }
 
 /// Where this user's games are kept.

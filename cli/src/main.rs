@@ -101,7 +101,12 @@ fn run(command: Command) -> anyhow::Result<()> {
 }
 
 fn main() -> ExitCode {
-    let Err(error) = run(Command::parse()) else {
+    // Only the trainer knows its flags.
+    let command = match std::env::args_os().skip(1).eq(["help", "train"]) {
+        true => Command::parse_from(["peace", "train", "--help"]),
+        false => Command::parse(),
+    };
+    let Err(error) = run(command) else {
         return ExitCode::SUCCESS;
     };
     // Only a bare error comes from standard output: those of files and bots carry their context.

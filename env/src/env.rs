@@ -253,7 +253,8 @@ impl Env {
         seed: Option<u64>,
     ) -> Result<(), EnvError> {
         let rules = self.config.rules;
-        if let Some(seed) = seed {
+        // The first seed is drawn only now, so that copies of a new environment play other games.
+        if let Some(seed) = seed.or_else(|| (self.state.next_game == 0).then(rand::random)) {
             (self.state.seed, self.state.next_game) = (seed, 0);
         }
         (self.state.running, self.state.steps) = (false, 0);

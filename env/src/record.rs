@@ -10,6 +10,13 @@ use crate::{
 
 format_tag!("peace-record/1");
 
+/// A record's version, without the rest.
+#[derive(Deserialize)]
+pub(crate) struct Versioned {
+    #[serde(rename = "format")]
+    _format: Option<Format>,
+}
+
 /// A replay holds a position for each turn, so these bound its memory.
 const MAX_TURNS: usize = 1_000_000;
 const MAX_TURNS_TIMES_SEATS: usize = 20_000_000;

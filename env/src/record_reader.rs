@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, Read};
 
 use crate::Record;
+use crate::record::Versioned;
 
 /// The longest game that the rules allow takes well under this.
 const MAX_LINE_MIB: usize = 64;
@@ -76,6 +77,11 @@ fn parse(text: &str, line: usize, is_last: impl FnOnce() -> bool) -> Result<Reco
         if error.is_eof() && is_last() {
             return ReadError::CutOff { line };
         }
+        // A newer format may have changed a key that comes before its name.
+        let error = serde_json::from_str::<Versioned>(text)
+            .err()
+            .filter(|_| error.is_data() && text.starts_with('{'))
+            .unwrap_or(error);
         // serde_json appends a place that counts from the start of this line.
         let column = error.column();
         let message = error.to_string();

@@ -118,6 +118,8 @@ class AECEnv(pettingzoo.AECEnv[str, dict[str, NDArray[Any]], SupportsIndex | Non
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         """What `agent` sees. Its mask is empty unless it is to move."""
         observation, mask = self._table.native.observe(self._seats[agent])
+        if self.agents and self.terminations.get(agent):
+            mask[:] = False
         return {"observation": observation, "action_mask": mask.view(np.int8)}
 
     def state(self) -> Floats:

@@ -36,7 +36,8 @@ class Analysis(TypedDict):
 class Agent:
     """A player, made from a spec such as `"mcts:sims=500"`, a model file or a `Policy`.
 
-    A model file plays without search. `name` is for reports, and `view` is what a `Policy` sees.
+    A model file plays without search. `name` is for reports, and `view` is what a `Policy` sees:
+    by default the view of the table that it plays at, or else `"counted"`.
     A pickled agent holds its model file, so it opens on any machine.
     """
 
@@ -45,9 +46,9 @@ class Agent:
         agent: "str | os.PathLike[str] | Policy",
         *,
         name: str | None = None,
-        view: View = "counted",
+        view: View | None = None,
     ) -> None:
-        self._policy: tuple[Policy, View] | None = None
+        self._policy: tuple[Policy, View | None] | None = None
         if isinstance(agent, os.PathLike) or (isinstance(agent, str) and _is_model_file(agent)):
             self._native = _native.Agent.from_file(agent, name)
         elif isinstance(agent, str):
@@ -57,7 +58,7 @@ class Agent:
         else:
             raise TypeError(f"an agent is a spec, a model file or a function, not {agent!r}")
 
-    def _adopt(self, policy: Policy, name: str, view: View) -> None:
+    def _adopt(self, policy: Policy, name: str, view: View | None) -> None:
         def checked(observations: Floats, masks: Flags) -> Integers:
             count, answer = len(masks), policy(observations, masks)
             # NumPy cannot read a tensor that is on a GPU.
@@ -65,7 +66,7 @@ class Agent:
             return action_array(actions, count, f"the actions of {name}")
 
         self._policy = (policy, view)
-        self._native = _native.Agent.from_function(checked, name, view)
+        self._native = _native.Agent.from_function(checked, name, view or "counted")
 
     @property
     def name(self) -> str:
@@ -123,7 +124,11 @@ def _is_model_file(text: str) -> bool:
 
 
 def as_agent(agent: AgentLike, view: View) -> Agent:
-    return agent if isinstance(agent, Agent) else Agent(agent, view=view)
+    if not isinstance(agent, Agent):
+        return Agent(agent, view=view)
+    if agent._policy is not None and agent._policy[1] is None:
+        return Agent(agent._policy[0], name=agent.name, view=view)
+    return agent
 
 
 def as_agents(agents: "AgentLike | Sequence[AgentLike]", view: View, name: str) -> list[Agent]:

@@ -162,7 +162,8 @@ def evaluate(
 
     Each deal is played from every seat, so `games` is rounded up to a multiple of `players`.
     `luck` adds a result without the luck of the cards. A function is asked about up to `batch`
-    games at once, always on the calling thread. The games use all cores, or one if a function
+    games at once, rounded up to whole deals, and always on the calling thread.
+    The games use all cores, or one if a function
     plays, unless `threads` or a `peace_rl.ray.Cluster` is given.
     """
     view = options.get("view", "counted")

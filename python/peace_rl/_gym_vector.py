@@ -94,6 +94,11 @@ class GymVectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
         self._needs_reset = False
         return self._observations.copy(), self._info(chosen)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Ray hands arrays over read-only, and these are written in place."""
+        for name, value in state.items():
+            setattr(self, name, value.copy() if isinstance(value, np.ndarray) else value)
+
     def position(self, index: int) -> dict[str, Any]:
         """What the table knows in environment `index`."""
         return self._tables[index].position()

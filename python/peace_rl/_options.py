@@ -1,5 +1,6 @@
 """Checking what callers pass in."""
 
+import contextlib
 import operator
 import secrets
 from collections.abc import Mapping
@@ -40,10 +41,16 @@ class EnvOptions(TableOptions, total=False):
     max_steps: int | None
 
 
+def _integer(name: str, value: object) -> int:
+    # An array has `__index__` too, but it fails unless there is just one number.
+    if isinstance(value, SupportsIndex) and not isinstance(value, bool):
+        with contextlib.suppress(TypeError):
+            return operator.index(value)
+    raise TypeError(f"{name} must be a whole number, not {value!r}")
+
+
 def whole(name: str, value: SupportsIndex, low: int, high: int) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise TypeError(f"{name} must be a whole number, not {value!r}")
-    number = operator.index(value)
+    number = _integer(name, value)
     if not low <= number <= high:
         raise ValueError(f"{name} must be {low:,} to {high:,}, not {number:,}")
     return number
@@ -97,9 +104,7 @@ def make_config(players: int, **options: Unpack[EnvOptions]) -> _native.Config:
 
 def action_number(action: object) -> int:
     """A fraction is refused rather than rounded, which would make it another move."""
-    if isinstance(action, bool) or not isinstance(action, SupportsIndex):
-        raise TypeError(f"an action must be a whole number, not {action!r}")
-    return max(-(2**63), min(operator.index(action), 2**63 - 1))
+    return max(-(2**63), min(_integer("an action", action), 2**63 - 1))
 
 
 def action_array(actions: ArrayLike, count: int, name: str = "actions") -> Integers:

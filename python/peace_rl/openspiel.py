@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from peace_rl import _native
-from peace_rl._agent import AgentLike, as_agent
+from peace_rl._agent import Agent, AgentLike, as_agent
 from peace_rl._extras import needs_extra
-from peace_rl._options import View, make_config
+from peace_rl._options import checked_seed, make_config
 
 with needs_extra("openspiel", "open_spiel"):
     import pyspiel
@@ -151,16 +151,17 @@ class _Observer:
 class Bot(pyspiel.Bot):  # type: ignore[misc]
     """Any of our agents as an OpenSpiel bot, for whichever seat is to move."""
 
-    def __init__(self, agent: AgentLike, seed: int | None = None, view: View = "counted") -> None:
+    def __init__(self, agent: AgentLike, seed: int | None = None) -> None:
         super().__init__()
-        self._agent = as_agent(agent, view)
-        self._seeds = random.Random(seed)
+        self._agent = agent if isinstance(agent, Agent) else Agent(agent)
+        self._seeds = random.Random(checked_seed(seed))
 
     def restart_at(self, state: PeaceState) -> None:
         """It keeps nothing between moves."""
 
     def step(self, state: PeaceState) -> int:
-        return self._agent.action(state.position(), seed=self._seeds.getrandbits(64))
+        agent = as_agent(self._agent, state.get_game().get_parameters()["view"])
+        return agent.action(state.position(), seed=self._seeds.getrandbits(64))
 
 
 pyspiel.register_game(_GAME_TYPE, PeaceGame)

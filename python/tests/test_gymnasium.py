@@ -1,3 +1,7 @@
+import pickle
+import shlex
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
@@ -8,6 +12,8 @@ from support import (
     COPIERS,
     HOUSE_RULES,
     LAST_BATTLE,
+    POSITION,
+    ROOT,
     TABLE_SIZES,
     last_legal,
     random_legal,
@@ -163,3 +169,41 @@ def test_gymnasiums_vector_wrappers_work():
         *_, terminated, _, info = envs.step(envs.action_space.sample(tuple(info["action_mask"])))
     assert np.array_equal(info["_episode"], terminated)
     assert not info["illegal_action"].any()
+
+
+@pytest.mark.parametrize("copier", COPIERS)
+def test_copies_of_a_new_environment_play_other_games(copier):
+    env = gymnasium.make("peace_rl:Peace-v0", players=8)
+    assert not np.array_equal(copier(env).reset()[0], copier(env).reset()[0])
+
+
+def test_a_vector_environment_works_from_read_only_buffers():
+    envs, buffers = gymnasium.make_vec("peace_rl:Peace-v0", 2), []
+    data = pickle.dumps(envs, protocol=5, buffer_callback=buffers.append)
+    copied = pickle.loads(data, buffers=[bytes(buffer) for buffer in buffers])
+    assert np.array_equal(copied.reset(seed=1)[0], envs.reset(seed=1)[0])
+    assert copied.position(1) == envs.position(1)
+
+
+def test_a_named_function_sees_the_view_of_its_table():
+    widths = set()
+
+    def watcher(observations, masks):
+        widths.add(observations.shape[1])
+        return last_legal(observations, masks)
+
+    named = peace_rl.Agent(watcher, name="named")
+    env = gymnasium.make("peace_rl:Peace-v0", opponents=named, view="table", seat=1)
+    observation, _ = env.reset(seed=1)
+    assert widths == {len(observation)}
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_an_outside_bot_plays_in_forked_workers_and_then_in_their_parent():
+    bot = peace_rl.Agent(f"exec:{shlex.join([sys.executable, str(ROOT / 'examples/bot.py')])}")
+    envs = gymnasium.make_vec(
+        "peace_rl:Peace-v0", 2, vectorization_mode="async", opponents=bot, seat=1
+    )
+    assert envs.reset(seed=1)[1]["action_mask"].any()
+    envs.close()
+    assert bot.move(POSITION) in peace_rl.legal_moves(POSITION)

@@ -35,7 +35,7 @@ def draw(runs: Path, picture: Path) -> None:
 
 def report(peace: str, model: Path, agent: str, against: str, games: int) -> None:
     command = [peace, "eval", agent.format(model), "--against", against, "--games", str(games)]
-    result = json.loads(subprocess.check_output([*command, "--seed", SEED, "--json"]))
+    result = json.loads(subprocess.check_output([*command, "--seed", SEED, "--no-luck", "--json"]))
     low, high = result["ci95"]
     figure = f"{result['win_rate']:.1%} ({low:.1%} to {high:.1%}) of {result['games']}"
     print(f"| {model.stem} | {agent.split(':')[0]} | {against} | {figure} |", flush=True)

@@ -8,6 +8,7 @@ mod process;
 mod protocol;
 mod serve;
 
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -29,6 +30,8 @@ pub struct ExecBot {
     command: String,
     time_limit: Duration,
     idle: Mutex<Vec<Process>>,
+    /// The process that started those in `idle`.
+    owner: AtomicU32,
 }
 
 impl ExecBot {
@@ -43,11 +46,28 @@ impl ExecBot {
     /// Like [`ExecBot::start`], with this much time for each move.
     pub fn start_with_time_limit(command: &str, time_limit: Duration) -> Result<Self, Fault> {
         let first = Process::start(command, time_limit)?;
-        Ok(Self { command: command.into(), time_limit, idle: Mutex::new(vec![first]) })
+        Ok(Self {
+            command: command.into(),
+            time_limit,
+            idle: Mutex::new(vec![first]),
+            owner: std::process::id().into(),
+        })
     }
 
     fn idle(&self) -> std::sync::MutexGuard<'_, Vec<Process>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+        let (mut idle, us) =
+            (self.idle.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
+        // After a fork, the running copies are the parent's to talk to and to end.
+        if self.owner.swap(us, Ordering::Relaxed) != us {
+            std::mem::forget(std::mem::take(&mut *idle));
+        }
+        idle
+    }
+}
+
+impl Drop for ExecBot {
+    fn drop(&mut self) {
+        self.idle().clear();
     }
 }
 

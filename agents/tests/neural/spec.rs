@@ -47,6 +47,7 @@ fn a_wrong_spec_is_refused_with_the_cause() {
         ("gredy", "did you mean greedy?"),
         ("", "choose from random, greedy"),
         ("Best.safetensors", "policy:model=Best.safetensors"),
+        ("mcts:5", "did you mean sims=5?"),
         ("mcts:sim=5", "did you mean sims?"),
         ("champion:sims=5", "it takes none"),
         ("mcts:sims", "sims needs a value"),

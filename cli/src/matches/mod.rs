@@ -103,10 +103,13 @@ impl RunArgs {
             Ok(found) if found.len() > 0 && !self.force => {
                 bail!("{name} exists; --force replaces it")
             }
+            _ if name.to_string().ends_with(std::path::is_separator) => {
+                bail!("cannot write {name}: it names a folder")
+            }
             _ => {}
         }
-        let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-        tempfile::tempfile_in(folder).with_context(|| format!("cannot write {name}"))?;
+        tempfile::tempfile_in(crate::files::folder_of(path))
+            .with_context(|| format!("cannot write {name}"))?;
         Ok(())
     }
 }
@@ -174,7 +177,9 @@ pub(crate) fn whole_deals(games: u64, rules: Rules) -> u64 {
 fn check_distinct(paths: &[&Path]) -> anyhow::Result<()> {
     let mut seen = Vec::new();
     for path in paths.iter().filter(|path| path.is_file() || !path.exists()) {
-        let full = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let in_folder =
+            || Some(crate::files::folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+        let full = path.canonicalize().ok().or_else(in_folder).unwrap_or(path.into());
         if seen.contains(&full) {
             return Err(usage(format!("{} is named for two outputs", path.display())));
         }

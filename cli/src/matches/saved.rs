@@ -57,7 +57,10 @@ impl Saved {
         }
         // The header comes first, so that a large file of another kind is refused unread.
         let (name, mut start) = (path.display(), Vec::new());
-        files::open(path)?.take(HEADER_BYTES).read_to_end(&mut start)?;
+        files::open(path)?
+            .take(HEADER_BYTES)
+            .read_to_end(&mut start)
+            .with_context(|| format!("cannot read {name}"))?;
         let start = String::from_utf8_lossy(&start);
         let header: serde_json::Value =
             serde_json::from_str(lines(&start).next().unwrap_or_default()).unwrap_or_default();

@@ -78,6 +78,7 @@ impl<'a> Start<'a> {
         for path in outputs.iter().copied().chain(record.filter(is_new)) {
             args.check_output(path)?;
         }
+        resume.filter(|_| saved.is_none()).map_or(Ok(()), |path| args.check_output(path))?;
         let seed = seed_or_random(args.seed.or(saved.as_ref().map(|saved| saved.header.seed)));
         let provenance = Provenance::new(Some(rules), Some(seed));
         let outputs = outputs.iter().map(PathBuf::from).collect();

@@ -5,6 +5,7 @@ mod short_form;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use peace_agents::{Budget, analyze};
@@ -102,6 +103,13 @@ impl Sketch {
         if !text.trim_start().starts_with(['{', '[']) {
             return short_form::parse(text);
         }
+        let is_game = serde_json::from_str::<HashMap<String, serde::de::IgnoredAny>>(text)
+            .is_ok_and(|keys| {
+                keys.contains_key("format")
+                    && !keys.contains_key("position")
+                    && !keys.contains_key("seats")
+            });
+        anyhow::ensure!(!is_game, "this is no position; `peace review` judges a whole game");
         Ok(match serde_json::from_str::<Wrapped<serde::de::IgnoredAny>>(text) {
             Ok(_) => serde_json::from_str::<Wrapped<Self>>(text)?.position,
             Err(_) => serde_json::from_str(text)?,

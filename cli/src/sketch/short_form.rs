@@ -13,6 +13,7 @@ struct Reader {
     decks: Option<usize>,
     reinforcement_decks: Option<usize>,
     blind_attacks: bool,
+    words_read: Vec<String>,
 }
 
 pub(super) fn parse(text: &str) -> anyhow::Result<Sketch> {
@@ -25,7 +26,7 @@ pub(super) fn parse(text: &str) -> anyhow::Result<Sketch> {
                 .with_context(|| format!("line {number}, {quoted:?}"))?;
         }
     }
-    let Reader { mut sketch, decks, reinforcement_decks, blind_attacks } = reader;
+    let Reader { mut sketch, decks, reinforcement_decks, blind_attacks, .. } = reader;
     ensure!(!sketch.seats.is_empty(), "there is no position; one looks like K4? 3, 7A? 1, Q2? 0");
     sketch.rules =
         Rules::from_options(Some(sketch.seats.len()), decks, reinforcement_decks, blind_attacks)?;
@@ -48,7 +49,9 @@ impl Reader {
         let in_word = |c: char| c.is_ascii_alphabetic() || matches!(c, '-' | '_');
         let (word, value) = item.split_at(item.find(|c| !in_word(c)).unwrap_or(item.len()));
         let value = value.trim_start_matches([':', '=', ' ', '\t']);
-        match word.replace('_', "-").as_str() {
+        let word = word.replace('_', "-");
+        ensure!(!self.words_read.contains(&word), "{word} is given twice");
+        match word.as_str() {
             "turn" => self.sketch.turn = Seat(number(value)?),
             "passes" => self.sketch.passes = number(value)?,
             "main" => self.sketch.main = Some(number(value)?),
@@ -56,8 +59,9 @@ impl Reader {
             "decks" => self.decks = Some(number(value)?),
             "reinforcement-decks" => self.reinforcement_decks = Some(number(value)?),
             "blind-attacks" if value.is_empty() => self.blind_attacks = true,
-            _ => self.sketch.seats.push(seat(item)?),
+            _ => return seat(item).map(|seat| self.sketch.seats.push(seat)),
         }
+        self.words_read.push(word);
         Ok(())
     }
 }
@@ -73,6 +77,16 @@ fn seat(item: &str) -> anyhow::Result<SeatSketch> {
              reinforcement-decks or blind-attacks"
         );
     };
+    let words: Vec<_> = item[..item.len() - rest.len()].split_whitespace().collect();
+    if let [cards, last] = words[..]
+        && last.parse::<u8>().is_ok()
+        && !rest.trim_start().starts_with(|c: char| c == '[' || c.is_ascii_digit())
+    {
+        let cards = cards.to_uppercase();
+        bail!(
+            "{last} could be a card or a deck's size; write {cards}{last}, {cards}? {last} or {cards}- {last}"
+        );
+    }
     let (rest, left) = rest.split_once("left").map_or((rest, None), |(a, b)| (a, Some(b)));
     let (deck, next) = rest.split_once("next").map_or((rest, None), |(a, b)| (a, Some(b)));
     Ok(SeatSketch {

@@ -47,3 +47,18 @@ fn bad_usage_and_bad_paths_are_named_and_lose_nothing() {
     home.fails("simulate --resume mine.txt", "", 1, "mine.txt is not a match's progress");
     assert_eq!(home.read("mine.txt"), "precious");
 }
+
+#[test]
+fn an_output_that_cannot_be_written_is_found_before_any_other_is_touched() {
+    let home = Home::new();
+    home.write("kept.jsonl", "old games");
+    let simulate = "simulate --games 2 --record kept.jsonl --force";
+    home.fails(&format!("{simulate} --resume nowhere/progress"), "", 1, "cannot write nowhere");
+    home.fails(&format!("{simulate} --resume ."), "", 1, "cannot read .");
+    assert_eq!(home.read("kept.jsonl"), "old games");
+
+    std::fs::create_dir(home.path("folder")).unwrap();
+    let eval = "eval greedy --against random --games 4";
+    home.fails(&format!("{eval} --csv folder/../a --record a"), "", 2, "named for two outputs");
+    home.fails(&format!("{eval} --csv new/"), "", 1, "names a folder");
+}

@@ -107,6 +107,7 @@ fn a_game_too_long_to_hold_is_refused_before_it_is_played() {
 fn a_bad_line_is_named_and_ends_the_reading() {
     let good = unfinished().to_string();
     for (bad, reason) in [
+        (br#"{"deal":{},"format":"peace-record/2"}"#.as_slice(), "peace-record/2"),
         (b"{\"format\": 1}".as_slice(), "line 2, column 12: invalid type"),
         (b"# games", "each line must be one game"),
         (b"{", "each game must be on one line"),

@@ -1,6 +1,6 @@
 //! Our inference against tch's, on one thread, with the same network and positions.
 //!
-//! Our time includes encoding the positions. tch gets its input tensors ready-made.
+//! Our time includes encoding the positions. tch is timed so too, and with its inputs ready-made.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -43,7 +43,9 @@ fn main() -> Result<(), tch::TchError> {
         (Model::random(Shape::default(), View::Counted, &mut rng), positions(&mut rng));
     let network = Network::new(model.shape(), model.weights(), Device::Cpu)?;
     let (mut evaluations, _no_gradients) = (Evaluations::new(), tch::no_grad_guard());
-    println!("batch  ours (µs a position)  tch  ratio");
+    println!(
+        "| batch | ours, µs a position | tch | tch with its inputs ready |\n| --- | --- | --- | --- |"
+    );
     for size in [1, 64, 256, 1024] {
         let batch = |chunk: &[Position]| {
             Batch::new(chunk.iter().map(|it| (it, true)), model.view(), Device::Cpu)
@@ -56,12 +58,19 @@ fn main() -> Result<(), tch::TchError> {
             };
             positions.chunks(size).map(first_chance).sum()
         });
-        let (theirs, their_sum) = measure(|| {
-            let predictions = batches.iter().map(|batch| network.forward(batch).expect("it fits"));
-            predictions.map(|prediction| prediction.win_chances.double_value(&[0, 0]).exp()).sum()
-        });
-        assert!((our_sum - their_sum).abs() < 1e-3, "the two disagree");
-        println!("{size:>5}  {ours:>20.2}  {theirs:>5.2}  {:.1}", theirs / ours);
+        let first_chance = |batch: &Batch| {
+            network.forward(batch).expect("it fits").win_chances.double_value(&[0, 0]).exp()
+        };
+        let encoded = |chunk| first_chance(&batch(chunk).expect("it fits"));
+        let (theirs, their_sum) = measure(|| positions.chunks(size).map(encoded).sum());
+        let (ready, ready_sum) = measure(|| batches.iter().map(first_chance).sum());
+        assert!(
+            [their_sum, ready_sum].iter().all(|sum| (our_sum - sum).abs() < 1e-3),
+            "they disagree"
+        );
+        let [theirs, ready] =
+            [theirs, ready].map(|time| format!("{time:.1} ({:.1} times)", time / ours));
+        println!("| {size} | {ours:.1} | {theirs} | {ready} |");
     }
     Ok(())
 }

@@ -39,6 +39,7 @@ pub fn train(args: &Args) -> Result<()> {
         (new_state(args)?, None)
     };
     check(&state.config).context(UsageError)?;
+    check_opponents_outlast(&state.config, out).context(UsageError)?;
     learning::prepare_torch(state.config.device)?;
     let agents = Agents::build(&state.config, stop.matches.clone())?;
     if let Some(path) = &args.record {
@@ -176,6 +177,18 @@ fn check(config: &Config) -> Result<()> {
         if let Some(spec) = specs.find(|spec| spec.contains(":ms=") || spec.contains(",ms=")) {
             bail!("{spec} depends on the clock, so it cannot play in a deterministic run");
         }
+    }
+    Ok(())
+}
+
+/// A run replaces and prunes its own models, so an opponent made of one would change unseen.
+fn check_opponents_outlast(config: &Config, out: &Path) -> Result<()> {
+    let own = Folder::at(out).run_files()?;
+    let own: Vec<_> = own.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    let opponents = config.league.agents.iter().map(|opponent| &opponent.agent);
+    for file in opponents.chain(&config.evaluation.against).filter_map(|spec| spec.model_file()) {
+        let is_own = Path::new(file).canonicalize().is_ok_and(|path| own.contains(&path));
+        ensure!(!is_own, "this run would replace its opponent {file}; copy that model elsewhere");
     }
     Ok(())
 }

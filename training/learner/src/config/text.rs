@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use toml::{Table, Value};
 
 use super::{Config, Key};
@@ -52,7 +52,14 @@ impl Config {
     pub(crate) fn set(&mut self, path: &str, value: Value) -> Result<()> {
         let mut root = Table::try_from(&*self)?;
         let (table, key) = match path.split_once('.') {
-            None => (&mut root, path),
+            None => {
+                let has_key = |keys: &[Key]| keys.iter().any(|key| key.0 == path);
+                let section = Self::KEYS.iter().find(|section| has_key(section.2));
+                if let Some(Key(section, ..)) = section.filter(|_| !has_key(Self::KEYS)) {
+                    bail!("there is no key {path}; did you mean {section}.{path}?");
+                }
+                (&mut root, path)
+            }
             Some((section, key)) => {
                 let section = root.entry(section).or_insert(Table::new().into()).as_table_mut();
                 (section.with_context(|| format!("there is no key {path}"))?, key)

@@ -88,7 +88,9 @@ impl From<Format> for String {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Algo {
+    #[serde(alias = "Search", alias = "SEARCH")]
     Search,
+    #[serde(alias = "Ppo", alias = "PPO")]
     Ppo,
 }
 
@@ -101,6 +103,7 @@ impl TryFrom<String> for Device {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
+        let name = name.trim().to_lowercase();
         let numbered = name.strip_prefix("cuda:").and_then(|number| number.parse().ok());
         Ok(Self(match (name.as_str(), numbered) {
             ("cpu", _) => tch::Device::Cpu,

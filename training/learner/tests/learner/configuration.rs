@@ -151,3 +151,13 @@ fn the_examples_in_the_manual_work() {
         assert!(place.train("--print-config --config my.toml").contains("blind_attacks = true"));
     }
 }
+
+#[test]
+fn a_run_does_not_replace_the_model_of_its_own_opponent() {
+    let place = Place::new();
+    place.train("--out run --config tiny.toml --updates 1 --algo PPO");
+    let flags = "--out run --force --against policy:model=run/best.safetensors";
+    assert!(place.refusal(flags, 2).contains("copy that model elsewhere"));
+    assert!(place.path("run/best.safetensors").exists());
+    assert!(place.refusal("--print-config --set sims=3", 2).contains("did you mean search.sims?"));
+}
