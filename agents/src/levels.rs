@@ -31,8 +31,8 @@ struct Attention {
     waiting: usize,
 }
 
-const BEGINNER: Attention = Attention { wins: 60, ties: 5, sacrifices: 0, waiting: 0 };
-const CASUAL: Attention = Attention { wins: 85, ties: 40, sacrifices: 15, waiting: 50 };
+const BEGINNER: Attention = Attention { wins: 38, ties: 5, sacrifices: 0, waiting: 0 };
+const CASUAL: Attention = Attention { wins: 75, ties: 30, sacrifices: 10, waiting: 30 };
 
 impl Attention {
     fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {

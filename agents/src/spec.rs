@@ -9,6 +9,7 @@ use peace_models::Model;
 use serde::{Deserialize, Serialize};
 
 use crate::bot::ExecBot;
+use crate::heuristic::HeuristicWithTips;
 use crate::levels::Level;
 use crate::named::Named;
 use crate::{Budget, Greedy, Heuristic, Mcts, Policy, Random, Search};
@@ -44,6 +45,7 @@ enum Kind {
     Random,
     Greedy,
     Heuristic,
+    HeuristicWithTips,
     Mcts(Budget),
     /// These two have a model file, or play with the shipped model.
     Policy(Option<String>),
@@ -79,6 +81,7 @@ impl AgentSpec {
             Kind::Random => Arc::new(Random),
             Kind::Greedy => Arc::new(Greedy),
             Kind::Heuristic => Arc::new(Heuristic),
+            Kind::HeuristicWithTips => Arc::new(HeuristicWithTips),
             Kind::Mcts(budget) => Arc::new(Mcts::new(*budget)),
             Kind::Policy(file) => Arc::new(Named(self.to_string(), Policy::new(model(file)?))),
             Kind::Search(file, budget) => {
@@ -121,7 +124,10 @@ impl FromStr for AgentSpec {
         Ok(Self(match name.as_str() {
             "random" => options(&["v"])?.version_one(Kind::Random)?,
             "greedy" => options(&["v"])?.version_one(Kind::Greedy)?,
-            "heuristic" => options(&["v"])?.version_one(Kind::Heuristic)?,
+            "heuristic" => match options(&["v"])? {
+                options if options.get("v") == Some("2") => Kind::HeuristicWithTips,
+                options => options.version_one(Kind::Heuristic)?,
+            },
             "mcts" => {
                 let options = options(&["sims", "ms", "v"])?;
                 options.version_one(Kind::Mcts(options.budget(DEFAULT_MCTS)?))?
@@ -155,6 +161,7 @@ impl fmt::Display for AgentSpec {
             Kind::Random => "random".into(),
             Kind::Greedy => "greedy".into(),
             Kind::Heuristic => "heuristic".into(),
+            Kind::HeuristicWithTips => HeuristicWithTips.name(),
             Kind::Mcts(budget) => format!("mcts:{budget}"),
             Kind::Policy(None) => "policy".into(),
             Kind::Policy(Some(file)) => format!("policy:model={file}"),

@@ -23,9 +23,14 @@ def play_out(env, turns=10**6):
     return steps
 
 
-# Like PettingZoo's own card games, we show an agent that is done an empty mask.
-@pytest.mark.filterwarnings("error", "ignore:Action mask numpy array is all zeros")
-@pytest.mark.filterwarnings("ignore:Observation space for each agent probably")
+# Like PettingZoo's own card games, we show an agent that is done an empty mask, and observations
+# are dictionaries. Its older checker warns of those unless the game is one of its own.
+@pytest.mark.filterwarnings(
+    "error",
+    "ignore:Action mask numpy array is all zeros",
+    "ignore:Observation space for each agent probably",
+    "ignore:Observation is not a NumPy array",
+)
 @pytest.mark.parametrize("options", [{}, {"view": "table", "max_steps": 30, **HOUSE_RULES}])
 @pytest.mark.parametrize("players", TABLE_SIZES)
 def test_pettingzoos_own_checks_pass(players, options):

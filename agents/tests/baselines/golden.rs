@@ -2,7 +2,7 @@
 //!
 //! If a test here fails, the change is wrong, not the test. A better agent takes a new version.
 
-use peace_agents::{Budget, Greedy, Heuristic, Mcts, Random};
+use peace_agents::{AgentSpec, Budget, Greedy, Heuristic, Mcts, Random};
 use peace_env::{Agent, Rules};
 
 use crate::{play, standard, varied_rules};
@@ -50,6 +50,14 @@ fn heuristic_plays_as_released() {
     assert_eq!(
         many_games(&Heuristic),
         "ax2a bx0a bx0a ax2a ax2b ax3a ax1a bx1a ax3b ax2b ... 228356 4f4434457c1d1f4c"
+    );
+}
+
+#[test]
+fn the_second_heuristic_plays_as_released() {
+    assert_eq!(
+        many_games(&*"heuristic:v=2".parse::<AgentSpec>().unwrap().build().unwrap()),
+        "ax2a bx0a bx0a ax2a ax2b ax3a ax1a bx1a ax3b ax2b ... 230519 f55c64feb98409aa"
     );
 }
 

@@ -12,6 +12,7 @@ fn an_agent_is_named_by_its_full_spec() {
         ("random", "random"),
         (" Greedy ", "greedy"),
         ("heuristic:v=1", "heuristic"),
+        ("heuristic: V=2", "heuristic:v=2"),
         ("mcts", "mcts:sims=1000"),
         ("mcts: ms = 5", "mcts:ms=5"),
         ("policy", "policy"),

@@ -205,3 +205,21 @@ fn style_figures_describe_a_known_way_of_playing() {
         styles[0].passes > styles[1].passes && styles[1].sure_wins > 10.0 * styles[1].thrown_away
     );
 }
+
+/// A new shipped model may need the levels set again.
+#[test]
+fn the_levels_are_in_order_and_a_beginner_is_weaker_than_greedy() {
+    let interval = |level: &str, against: &str, games| {
+        let [level, against] = [level, against]
+            .map(|spec| spec.parse::<peace_agents::AgentSpec>().unwrap().build().unwrap());
+        Match::new(peace_env::Rules::default(), level, against)
+            .with_seed(3)
+            .evaluate(games)
+            .unwrap()
+            .ci95
+    };
+    let [low, high] = interval("beginner", "greedy", 4000);
+    assert!(0.15 < low && high < 0.25, "{low} {high}");
+    assert!(interval("casual", "beginner", 400)[0] > 0.25);
+    assert!(interval("strong", "casual", 200)[0] > 0.25);
+}

@@ -155,7 +155,7 @@ fn the_examples_in_the_manual_work() {
 #[test]
 fn a_run_does_not_replace_the_model_of_its_own_opponent() {
     let place = Place::new();
-    place.train("--out run --config tiny.toml --updates 1 --algo PPO");
+    place.train("--out run --config tiny.toml --updates 1 --set algo=PPO");
     let flags = "--out run --force --against policy:model=run/best.safetensors";
     assert!(place.refusal(flags, 2).contains("copy that model elsewhere"));
     assert!(place.path("run/best.safetensors").exists());
