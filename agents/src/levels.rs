@@ -8,7 +8,7 @@ use crate::{Budget, Search, endgame};
 
 const STRONG: Budget = Budget::Sims(32);
 /// About 50 ms on one core at four players.
-const CHAMPION: Budget = Budget::Sims(10_000);
+const CHAMPION: Budget = Budget::Sims(6000);
 /// The solver's cap: about half of the champion's time.
 const CHAMPION_NODES: u64 = 200_000;
 

@@ -64,7 +64,7 @@ pub struct Args {
     updates: Option<i64>,
 
     /// The learner [default: search]
-    #[arg(long, value_parser = ["search", "ppo"], help_heading = "Learning")]
+    #[arg(long, value_parser = ["search", "ppo"], ignore_case = true, help_heading = "Learning")]
     algo: Option<String>,
     /// What the network sees [default: counted]
     #[arg(long, value_parser = ["counted", "table"], help_heading = "Learning")]
