@@ -100,7 +100,8 @@ fn weights_that_overflow_still_give_finite_answers() {
 
 #[test]
 fn the_shipped_model_prefers_the_stronger_hand() {
-    let json = r#"{"rules":{"players":2},"turn":0,"main":40,
-        "seats":[{"zone":"56?"},{"zone":"KK?","deck":"QQJJTT"}]}"#;
-    assert!(Model::shipped().win_chances(&position(json))[1] > 0.6);
+    let json = r#"{"rules":{"players":2},"turn":0,"main":0,
+        "casualties":"22223333444455566677778888999TTJJQQKKAAAA",
+        "seats":[{"zone":"56-"},{"zone":"KK9","deck":"QQJJTT"}]}"#;
+    assert!(Model::shipped().win_chances(&position(json))[1] > 0.9);
 }
