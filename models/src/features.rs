@@ -1,9 +1,10 @@
 //! What the network reads of a position: features of the whole table, and of each seat.
 //!
-//! Stored models depend on every value and its place. A change needs a new [`VERSION`], and this
-//! one kept beside it.
+//! Stored models depend on every value and its place. So a new version only adds features at the
+//! end, to which an older model gives no weight.
 
 mod power;
+mod tiers;
 mod writer;
 
 use peace_env::{
@@ -12,13 +13,16 @@ use peace_env::{
 
 use crate::inputs::Feature;
 use power::Power;
+use tiers::Tiers;
 use writer::Writer;
 
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
+/// The numbers of the table's and of each seat's features in version 1.
+pub(crate) const FIRST_FEATURES: [usize; 2] = [94, 146 + power::FEATURES];
 /// The number of features of the whole table.
-pub const TABLE_FEATURES: usize = 94;
+pub const TABLE_FEATURES: usize = FIRST_FEATURES[0] + tiers::TABLE_FEATURES;
 /// The number of features of each seat.
-pub const SEAT_FEATURES: usize = 146 + power::FEATURES;
+pub const SEAT_FEATURES: usize = FIRST_FEATURES[1] + tiers::SEAT_FEATURES;
 
 /// What the seats' features need to know of each other.
 pub(crate) struct Table<'a> {
@@ -30,7 +34,7 @@ pub(crate) struct Table<'a> {
     /// How many cards each seat that is in holds: the sum, the largest and the second largest.
     holdings: [usize; 3],
     /// Only in the counted view.
-    power: Option<Power>,
+    counting: Option<(Power, Tiers)>,
 }
 
 impl<'a> Table<'a> {
@@ -46,20 +50,19 @@ impl<'a> Table<'a> {
             Status::Card(draw) => Some(draw),
             _ => None,
         };
+        let counting = (view == View::Counted).then(|| {
+            let power = Power::new(position);
+            let tiers = Tiers::new(position, &power, seats_in(position));
+            (power, tiers)
+        });
         Self {
             position,
             counted: view == View::Counted,
             draw,
             showing,
             holdings: [sum, most, second],
-            power: (view == View::Counted).then(|| Power::new(position)),
+            counting,
         }
-    }
-
-    /// The seats that are in, in turn order from the mover.
-    pub(crate) fn seats(&self) -> impl Iterator<Item = Seat> {
-        let position = self.position;
-        position.rules().seats_from(position.turn()).filter(|&seat| position[seat].is_in())
     }
 
     fn passes_left(&self) -> usize {
@@ -96,6 +99,10 @@ impl<'a> Table<'a> {
         out.pile(position.battle().map(|battle| &battle.drawn), 2.0);
         out.each_rank(|rank| f32::from(self.showing[rank.index()]) * 2.0 / players);
         out.ranks(position[position.turn()].zone().ranks());
+        match &self.counting {
+            Some((_, tiers)) => tiers.write(&mut out),
+            None => out.skip(tiers::TABLE_FEATURES),
+        }
         out.finish(TABLE_FEATURES)
     }
 
@@ -117,9 +124,13 @@ impl<'a> Table<'a> {
         self.write_cards(&self.position[seat], &mut out);
         self.write_threats(seat, &mut out);
         self.write_move_under_way(seat, &mut out);
-        match &self.power {
-            Some(power) => power.write(self.position, seat, &self.showing, &mut out),
-            None => out.skip(power::FEATURES),
+        match &self.counting {
+            Some((power, tiers)) => {
+                let standing = power.standing(self.position, seat);
+                power.write(&standing, &self.showing, &mut out);
+                tiers.write_seat(self.position, (seat, row), &standing, &mut out);
+            }
+            None => out.skip(power::FEATURES + tiers::SEAT_FEATURES),
         }
         out.finish(SEAT_FEATURES)
     }
@@ -212,6 +223,11 @@ impl<'a> Table<'a> {
         let cards = fighter.and(position.battle()).map_or(0, |battle| battle.drawn.len());
         out.value((cards as f32 / 4.0).min(3.0));
     }
+}
+
+/// The seats that are in, in turn order from the mover.
+pub(crate) fn seats_in(position: &Position) -> impl Iterator<Item = Seat> {
+    position.rules().seats_from(position.turn()).filter(|&seat| position[seat].is_in())
 }
 
 /// How far the mean rank lies above an eight.

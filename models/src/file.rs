@@ -114,7 +114,10 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Description, Vec<f32>), ModelError> 
 
     let file = SafeTensors::deserialize(bytes).map_err(broken)?;
     let mut data = Vec::new();
-    let tensors = header.shape.tensors();
+    let tensors = match header.observation_version {
+        1 => header.shape.first_tensors(),
+        _ => header.shape.tensors(),
+    };
     for tensor in &tensors {
         let fits = |view: &TensorView| view.dtype() == Dtype::F32 && view.shape() == tensor.size;
         let view = file.tensor(&tensor.name).ok().filter(fits).ok_or_else(|| {
@@ -131,8 +134,10 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Description, Vec<f32>), ModelError> 
     if sha256(&data) != header.weights_sha256 {
         return Err(ModelError::Damaged("the weights do not match their checksum".into()));
     }
-    let weights: Vec<f32> = data.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
+    let mut weights: Vec<f32> =
+        data.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
     check_finite(&weights)?;
+    header.shape.add_later_features(&mut weights);
     Ok((Description { shape: header.shape, view: header.view, training: header.training }, weights))
 }
 
@@ -140,16 +145,21 @@ fn read_header(text: &str) -> Result<Header, ModelError> {
     let damaged = |cause| ModelError::Damaged(format!("its description is wrong: {cause}"));
     let header: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
     // The versions come first, as a newer file may differ in everything else.
-    let versions: [(_, _, serde_json::Value); 2] = [
-        ("format", "format", FORMAT.into()),
-        ("observation_version", "observation version", features::VERSION.into()),
+    let versions: [(_, _, Vec<serde_json::Value>); 2] = [
+        ("format", "format", vec![FORMAT.into()]),
+        (
+            "observation_version",
+            "observation version",
+            (1..=features::VERSION).map(Into::into).collect(),
+        ),
     ];
     for (key, what, known) in versions {
-        if let Some(found) = header.get(key).filter(|&found| *found != known) {
+        if let Some(found) = header.get(key).filter(|&found| !known.contains(found)) {
+            let known: Vec<_> = known.iter().map(ToString::to_string).collect();
             return Err(ModelError::Version {
                 what,
                 found: found.to_string(),
-                known: known.to_string(),
+                known: known.join(" or "),
             });
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use peace_env::{Move, MoveClass, Position, Rank, Seat, View};
 
-use crate::features::Table;
+use crate::features::{Table, seats_in};
 
 /// Pass, flip, and a win, tie, loss or blind attack with each rank.
 pub const MOVE_CLASSES: usize = 2 + 4 * Rank::COUNT;
@@ -80,7 +80,7 @@ impl Inputs {
         let features = start..table.write(&mut self.features, start);
         let mut end = features.end;
         let mut row_of = [0; peace_env::Rules::MAX_PLAYERS];
-        for (row, seat) in table.seats().enumerate() {
+        for (row, seat) in seats_in(position).enumerate() {
             let features = end..table.write_seat(seat, row, &mut self.features, end);
             end = features.end;
             row_of[seat.index()] = row as u8;

@@ -54,12 +54,15 @@ pub(crate) fn dot<const FUSED: bool>(left: &[Lane], right: &[Lane]) -> f32 {
 
 /// Adds to `sum` the given rows of `matrix`, each times its factor.
 #[inline(always)]
-pub(crate) fn add_rows<const FUSED: bool>(
+pub(crate) fn add_rows<const FUSED: bool, const WIDE: bool>(
     sum: &mut [Lane],
     matrix: &[Lane],
     rows: impl Iterator<Item = (usize, f32)> + Clone,
 ) {
     let lanes = sum.len();
+    if WIDE && let Ok(six) = sum.try_into() {
+        return add_strip::<FUSED, 6>(six, matrix, lanes, rows);
+    }
     let (fours, rest) = sum.as_chunks_mut::<4>();
     for (index, four) in fours.iter_mut().enumerate() {
         add_strip::<FUSED, 4>(four, &matrix[4 * index..], lanes, rows.clone());
@@ -122,7 +125,12 @@ impl Matrix {
             let inputs = &inputs[row * self.input_lanes..];
             let outputs = &mut outputs[row * self.output_lanes..];
             // Each tile has enough independent sums to hide a multiply-add's latency.
+            let by_six = WIDE && self.output_lanes.is_multiple_of(6);
             row += match rows - row {
+                1 if by_six => self.rows::<FUSED, 1, 6>(inputs, outputs),
+                2 if by_six => self.rows::<FUSED, 2, 6>(inputs, outputs),
+                3 | 5 if by_six => self.rows::<FUSED, 3, 6>(inputs, outputs),
+                _ if by_six => self.rows::<FUSED, 4, 6>(inputs, outputs),
                 1 => self.rows::<FUSED, 1, 4>(inputs, outputs),
                 2 if WIDE => self.rows::<FUSED, 2, 4>(inputs, outputs),
                 3 | 5 if WIDE => self.rows::<FUSED, 3, 4>(inputs, outputs),

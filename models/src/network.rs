@@ -107,7 +107,7 @@ impl Network {
         scratch.hidden.resize(inputs.rows.len() * lanes, zero);
         scratch.pooled.resize(inputs.spans.len() * 2 * lanes, zero);
         scratch.shared.resize(inputs.spans.len() * lanes, zero);
-        self.embed::<FUSED>(inputs, scratch);
+        self.embed::<FUSED, WIDE>(inputs, scratch);
         for block in &self.blocks {
             self.refine::<FUSED, WIDE>(block, &inputs.spans, scratch);
         }
@@ -117,17 +117,21 @@ impl Network {
     }
 
     #[inline(always)]
-    fn embed<const FUSED: bool>(&self, inputs: &Inputs, scratch: &mut Scratch) {
+    fn embed<const FUSED: bool, const WIDE: bool>(&self, inputs: &Inputs, scratch: &mut Scratch) {
         let shared = &mut scratch.shared;
         for span in &inputs.spans {
             let table = &mut shared[..self.lanes];
             table.fill(Lane::default());
-            add_rows::<FUSED>(table, &self.table, terms(&inputs.features[span.features.clone()]));
+            add_rows::<FUSED, WIDE>(
+                table,
+                &self.table,
+                terms(&inputs.features[span.features.clone()]),
+            );
             for row in span.rows.clone() {
                 let state = &mut scratch.states[row * self.lanes..][..self.lanes];
                 state.copy_from_slice(table);
                 let features = &inputs.features[inputs.rows[row].features.clone()];
-                add_rows::<FUSED>(state, &self.seat, terms(features));
+                add_rows::<FUSED, WIDE>(state, &self.seat, terms(features));
             }
         }
         relu(&mut scratch.states);
@@ -145,7 +149,7 @@ impl Network {
             let (mean, mover) = pooled[index * 2 * lanes..][..2 * lanes].split_at_mut(lanes);
             let share = (span.rows.len() as f32).recip();
             mean.fill(Lane::default());
-            add_rows::<FUSED>(mean, states, span.rows.clone().map(|row| (row, share)));
+            add_rows::<FUSED, WIDE>(mean, states, span.rows.clone().map(|row| (row, share)));
             mover.copy_from_slice(&states[span.rows.start * lanes..][..lanes]);
             shared[index * lanes..][..lanes].copy_from_slice(&block.bias);
         }

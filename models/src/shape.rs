@@ -5,7 +5,7 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use crate::ModelError;
-use crate::features::{SEAT_FEATURES, TABLE_FEATURES};
+use crate::features::{FIRST_FEATURES, SEAT_FEATURES, TABLE_FEATURES};
 use crate::inputs::MOVE_CLASSES;
 use crate::kernels::LANE;
 
@@ -152,6 +152,27 @@ impl Shape {
             let part = weights.split_off(..tensor.weights()).expect("the length fits the shape");
             (tensor, part)
         })
+    }
+
+    /// The tensors of a model that reads version 1 of the features.
+    pub(crate) fn first_tensors(self) -> Vec<Tensor> {
+        let mut tensors = self.tensors();
+        tensors.iter_mut().zip(FIRST_FEATURES).for_each(|(tensor, rows)| tensor.size[0] = rows);
+        tensors
+    }
+
+    /// If `numbers` has one for each weight of such a model, adds zeros for the later features.
+    #[doc(hidden)]
+    pub fn add_later_features(self, numbers: &mut Vec<f32>) {
+        let first = self.first_tensors();
+        if numbers.len() == first.iter().map(Tensor::weights).sum::<usize>() {
+            let mut start = 0;
+            for (old, new) in first.iter().zip(self.tensors()) {
+                let end = start + old.weights();
+                numbers.splice(end..end, vec![0.0; new.weights() - old.weights()]);
+                start += new.weights();
+            }
+        }
     }
 
     pub(crate) fn random_weights(self, rng: &mut Rng) -> Vec<f32> {

@@ -13,10 +13,10 @@ const ANSWER_KNOTS: [f32; 4] = [0.0, 1.0, 2.0, 4.0];
 const ANSWER_FEATURES: usize = ANSWER_KNOTS.len() + 5;
 
 /// A number for each rank, padded to whole vectors.
-type ByRank = [f32; 16];
+pub(super) type ByRank = [f32; 16];
 
 /// What one rank does to each other: 1 if it beats it, and a half in a tie.
-static HARM: LazyLock<[ByRank; Rank::COUNT]> = LazyLock::new(|| {
+pub(super) static HARM: LazyLock<[ByRank; Rank::COUNT]> = LazyLock::new(|| {
     Rank::ALL.map(|rank| {
         let mut harm = [0.0; 16];
         rank.victims().iter().for_each(|victim| harm[victim.index()] = 1.0);
@@ -25,18 +25,22 @@ static HARM: LazyLock<[ByRank; Rank::COUNT]> = LazyLock::new(|| {
     })
 });
 
-fn by_rank(counts: &[u8; Rank::COUNT]) -> ByRank {
+pub(super) fn by_rank(counts: &[u8; Rank::COUNT]) -> ByRank {
     std::array::from_fn(|rank| counts.get(rank).copied().unwrap_or(0).into())
 }
 
-fn plus(left: ByRank, factor: f32, right: &ByRank) -> ByRank {
+pub(super) fn plus(left: ByRank, factor: f32, right: &ByRank) -> ByRank {
     std::array::from_fn(|rank| left[rank] + factor * right[rank])
 }
 
-fn sum(numbers: ByRank) -> f32 {
+pub(super) fn sum(numbers: ByRank) -> f32 {
     let half: [f32; 8] = std::array::from_fn(|rank| numbers[rank] + numbers[rank + 8]);
     let quarter: [f32; 4] = std::array::from_fn(|rank| half[rank] + half[rank + 4]);
     (quarter[0] + quarter[2]) + (quarter[1] + quarter[3])
+}
+
+pub(super) fn dot(left: &ByRank, right: &ByRank) -> f32 {
+    sum(std::array::from_fn(|rank| left[rank] * right[rank]))
 }
 
 /// A player's face-up cards, and those in its decks.
@@ -47,8 +51,19 @@ fn cards(player: &Player) -> [ByRank; 2] {
 }
 
 pub(super) struct Power {
-    held: ByRank,
-    unseen: ByRank,
+    pub(super) held: ByRank,
+    pub(super) unseen: ByRank,
+}
+
+/// One seat's cards against all the others.
+pub(super) struct Standing {
+    pub(super) zone: ByRank,
+    pub(super) decks: ByRank,
+    pub(super) theirs: ByRank,
+    /// For each rank, how many of `theirs` beat it; a tie counts a half.
+    pub(super) danger: ByRank,
+    /// The chance that any one unseen card is this seat's face-down card.
+    pub(super) own_share: f32,
 }
 
 impl Power {
@@ -58,23 +73,26 @@ impl Power {
         Self { held, unseen: by_rank(position.unseen().counts()) }
     }
 
+    pub(super) fn standing(&self, position: &Position, seat: Seat) -> Standing {
+        let [zone, decks] = cards(&position[seat]);
+        let own_share = f32::from(position[seat].zone().face_down().is_some())
+            / position.unseen().len().max(1) as f32;
+        let others = plus(self.held, -1.0, &plus(zone, 1.0, &decks));
+        let theirs = plus(others, 1.0 - own_share, &self.unseen);
+        let danger =
+            HARM.iter().zip(theirs).fold([0.0; 16], |sum, (harm, count)| plus(sum, count, harm));
+        Standing { zone, decks, theirs, danger, own_share }
+    }
+
     /// `showing` counts the face-up cards of all seats.
     pub(super) fn write(
         &self,
-        position: &Position,
-        seat: Seat,
+        standing: &Standing,
         showing: &[u16; Rank::COUNT],
         out: &mut Writer,
     ) {
-        let (player, harm) = (&position[seat], &*HARM);
-        let [zone, decks] = cards(player);
-        let mine = plus(zone, 1.0, &decks);
-        // The chance that any one unseen card is this seat's face-down card.
-        let own_share =
-            f32::from(player.zone().face_down().is_some()) / position.unseen().len().max(1) as f32;
-        let theirs = plus(plus(self.held, -1.0, &mine), 1.0 - own_share, &self.unseen);
-        let danger =
-            harm.iter().zip(theirs).fold([0.0; 16], |sum, (harm, count)| plus(sum, count, harm));
+        let Standing { zone, decks, danger, own_share, .. } = *standing;
+        let (mine, harm) = (plus(zone, 1.0, &decks), &*HARM);
         let power = danger.map(|danger| (1.0 + danger).recip());
 
         for pile in [&zone, &decks] {
@@ -87,8 +105,7 @@ impl Power {
                 least => out.knots(least, &DANGER_KNOTS),
             }
         }
-        let [zone_power, deck_power] =
-            [&zone, &decks].map(|pile| sum(std::array::from_fn(|rank| pile[rank] * power[rank])));
+        let [zone_power, deck_power] = [&zone, &decks].map(|pile| dot(pile, &power));
         out.value(zone_power);
         out.value(deck_power.min(4.0));
         out.value(2.0 * deck_power / sum(decks).max(1.0));
@@ -96,8 +113,7 @@ impl Power {
         // The opposing card on the table that this seat has most to fear: the highest, unless that
         // is an ace and the next does its cards more harm.
         let is_shown = |rank: &Rank| f32::from(showing[rank.index()]) > zone[rank.index()];
-        let harm_by =
-            |rank: Rank| sum(std::array::from_fn(|own| mine[own] * harm[rank.index()][own]));
+        let harm_by = |rank: Rank| dot(&mine, &harm[rank.index()]);
         let mut shown = Rank::ALL.into_iter().rev().filter(is_shown);
         let bully = match (shown.next(), shown.next()) {
             (Some(Rank::Ace), Some(other)) if harm_by(other) > harm_by(Rank::Ace) => other,

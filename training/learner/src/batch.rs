@@ -2,7 +2,10 @@
 
 use peace_env::{Position, View};
 use peace_models::internal::{Feature, Inputs, MOVE_CLASSES, SEAT_FEATURES, TABLE_FEATURES};
-use tch::{Device, TchError, Tensor};
+use tch::{Device, Kind, TchError, Tensor};
+
+/// libtorch compiles a bfloat16 kernel for each size of matrix, so rows come in multiples of this.
+const ROW_STEP: usize = 64;
 
 /// Places in a flat tensor, for lists of several lengths padded to one.
 #[derive(Debug)]
@@ -104,6 +107,27 @@ impl Batch {
             rows_by_seat: Padded::new(&rows_by_seat, device)?,
             moves_by_target: Padded::new(&by_target, device)?,
             moves_by_mover: pad(&by_mover, 0, device)?,
+        })
+    }
+
+    /// The rows that fill it up belong to one more position, of which no answer is asked.
+    pub(crate) fn in_half_precision(self) -> Result<Self, TchError> {
+        let (positions, rows) = (self.table.size()[0], self.seats.size()[0]);
+        let spare = (rows as usize).next_multiple_of(ROW_STEP) as i64 - rows;
+        let half = |matrix: Tensor, spare| {
+            matrix.f_to_kind(Kind::BFloat16)?.f_constant_pad_nd([0, 0, 0, spare])
+        };
+        Ok(Self {
+            table: half(self.table, 1)?,
+            seats: half(self.seats, spare)?,
+            row_share: half(self.row_share, 1)?,
+            position_of_row: self.position_of_row.f_pad(
+                [0, spare],
+                "constant",
+                positions as f64,
+            )?,
+            first_row: self.first_row.f_constant_pad_nd([0, 1])?,
+            ..self
         })
     }
 }

@@ -35,6 +35,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<State, Refusal> {
     if checksum != Sha256::digest(payload).as_slice() {
         return Err(Refusal::Damaged("it does not match its checksum"));
     }
-    postcard::from_bytes(payload)
-        .map_err(|_| Refusal::OtherVersion("it is whole, but a newer release wrote it".into()))
+    let mut state: State = postcard::from_bytes(payload)
+        .map_err(|_| Refusal::OtherVersion("it is whole, but a newer release wrote it".into()))?;
+    state.optimiser.add_later_features(state.config.network.shape());
+    Ok(state)
 }

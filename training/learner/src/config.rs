@@ -72,7 +72,7 @@ settings!(Config {
         league: League,
         /// How both learners follow their gradients, with Muon and AdamW.
         optimiser: OptimiserSettings,
-        /// For algo = "search".
+        /// For algo = "search", and for ppo.late_search.
         search: SearchSettings,
         /// For algo = "ppo".
         ppo: PpoSettings,
@@ -123,6 +123,8 @@ settings!(OptimiserSettings {
     value_weight: Weight = Real(8.0),
     /// The saved model averages the weights over about this share of the latest steps.
     averaging: Fraction = Real(0.03),
+    /// Works out gradients in bfloat16: faster on a CPU or GPU made for it, and slower on others.
+    half_precision: bool = false,
 });
 
 settings!(SearchSettings {
@@ -136,6 +138,8 @@ settings!(SearchSettings {
     solver_nodes: Count<0, 10_000_000> = Count(0),
     /// How strongly the policy's target prefers moves of higher value.
     sharpness: Positive<1000> = Real(25.0),
+    /// How much of the network's own policy that target keeps.
+    prior_weight: Fraction = Real(0.5),
     /// 1 draws each move from that target, and 0 takes its best.
     noise: Real<false, 10> = Real(1.0),
     /// The share of moves made at random, so that bad positions are valued well too.
@@ -155,6 +159,10 @@ settings!(PpoSettings {
     lambda: Fraction = Real(0.8),
     /// Evaluates the cards that could have come, and takes their luck out of every advantage.
     remove_luck: bool = false,
+    /// Once the main pile is gone, a search picks the moves and gives their targets.
+    late_search: bool = false,
+    /// The share of the policy's moves made at random, so that bad positions are valued well too.
+    random_moves: Fraction = Real(0.0),
     /// A move's probability gains nothing by changing by more than this share in an update.
     clip: Positive<1> = Real(0.2),
     /// The reward for keeping the policy's entropy high.
@@ -183,6 +191,15 @@ impl Config {
     /// The rules that strength is measured under.
     pub(crate) fn main_rules(&self) -> Rules {
         self.tables.0[0].rules
+    }
+
+    pub(crate) fn estimator(&self) -> Estimator {
+        Estimator {
+            lambda: self.ppo.lambda.get(),
+            remove_luck: self.ppo.remove_luck,
+            random_moves: self.ppo.random_moves.0,
+            late_search: self.ppo.late_search.then(|| self.search.guidance()),
+        }
     }
 }
 
@@ -220,17 +237,12 @@ impl SearchSettings {
             solver_nodes: self.solver_nodes.0,
             considered: self.considered.get(),
             sharpness: self.sharpness.get(),
+            prior_weight: self.prior_weight.get(),
             noise: self.noise.get(),
             random_moves: self.random_moves.0,
             lambda: self.lambda.get(),
             remove_luck: self.remove_luck,
         }
-    }
-}
-
-impl PpoSettings {
-    pub(crate) fn estimator(&self) -> Estimator {
-        Estimator { lambda: self.lambda.get(), remove_luck: self.remove_luck }
     }
 }
 

@@ -19,7 +19,7 @@ pub(crate) struct Losses {
     pub(crate) moves: f64,
     pub(crate) policy: f64,
     pub(crate) entropy: f64,
-    /// From the search's policy, or in PPO from the one that played.
+    /// From the search's policy, or for a drawn move from the one that played.
     pub(crate) kl: f64,
 }
 
@@ -42,10 +42,21 @@ fn number(tensor: &Tensor) -> Result<f64, TchError> {
     tensor.f_double_value(&[])
 }
 
+/// Padding has a logarithm of 0, so it adds nothing.
+fn entropy(logs: &Tensor) -> Result<Tensor, TchError> {
+    sum(logs.f_exp()?.f_mul(logs)?)?.f_neg()
+}
+
+/// The targets, and the rows of `logs` that they are for.
+fn with_rows<T>(targets: Vec<(i64, T)>, logs: &Tensor) -> Result<(Vec<T>, Tensor), TchError> {
+    let (rows, targets): (Vec<_>, _) = targets.into_iter().unzip();
+    Ok((targets, logs.f_index_select(0, &Tensor::f_from_slice(&rows)?.f_to(logs.device())?)?))
+}
+
 /// The summed cross-entropy, and the KL divergence that is part of it.
 fn cross_entropy(targets: &[Vec<f32>], logs: &Tensor) -> Result<(Tensor, f64), TchError> {
     let targets = pad(targets, 0.0, logs.device())?;
-    let loss = sum(targets.f_mul(logs)?)?.f_neg()?;
+    let loss = sum(targets.f_mul(&logs.f_narrow(1, 0, targets.size()[1])?)?)?.f_neg()?;
     // With the luck taken out, a single target can fall below zero.
     let divergence = number(&loss)? + number(&sum(targets.f_xlogy(&targets.f_abs()?)?)?)?;
     Ok((loss, divergence))
@@ -70,37 +81,39 @@ fn clipped_surrogate(
     Ok((loss, number(&sum(ratios.f_sub_scalar(1.0)?.f_sub(&log_ratios)?)?)?))
 }
 
-/// The gradient of the loss summed over `samples`, whose policy targets are all of one kind.
+/// The gradient of the loss summed over `samples`.
 pub(crate) fn gradient(
     weights: &[f32],
     samples: &[Sample],
     config: &Config,
 ) -> Result<(Vec<f32>, Losses), TchError> {
     let device = config.device.0;
-    let network = Network::new(config.network.shape(), weights, device)?;
+    let kind = if config.optimiser.half_precision { Kind::BFloat16 } else { Kind::Float };
+    let network = Network::of_kind(config.network.shape(), weights, device, kind)?;
     let positions = samples.iter().map(|sample| (&sample.position, sample.policy.is_some()));
     let batch = Batch::new(positions, config.network.view(), device)?;
+    let batch = if config.optimiser.half_precision { batch.in_half_precision()? } else { batch };
     let prediction = network.forward(&batch)?;
 
     let targets: Vec<_> = samples.iter().map(|sample| sample.win_chances.clone()).collect();
     let (value_loss, value) = cross_entropy(&targets, &prediction.win_chances)?;
-    // Padding has a logarithm of 0, so it adds nothing.
-    let entropy = sum(prediction.policy.f_exp()?.f_mul(&prediction.policy)?)?.f_neg()?;
     let (mut searched, mut played) = (Vec::new(), Vec::new());
-    for target in samples.iter().filter_map(|sample| sample.policy.as_ref()) {
+    for (target, row) in samples.iter().filter_map(|sample| sample.policy.as_ref()).zip(0..) {
         match *target {
-            PolicyTarget::Searched(ref policy) => searched.push(policy.clone()),
+            PolicyTarget::Searched(ref policy) => searched.push((row, policy.clone())),
             PolicyTarget::Played { choice, log_probability, advantage } => {
-                played.push([choice as f32, log_probability, advantage]);
+                played.push((row, [choice as f32, log_probability, advantage]));
             }
         }
     }
-    let (policy_loss, kl) = if played.is_empty() {
-        cross_entropy(&searched, &prediction.policy)?
-    } else {
-        let (surrogate, kl) = clipped_surrogate(&played, &prediction.policy, config.ppo.clip.0)?;
-        (surrogate.f_sub(&entropy.f_mul_scalar(config.ppo.entropy.0)?)?, kl)
-    };
+    let (searched, logs) = with_rows(searched, &prediction.policy)?;
+    let (mut policy_loss, mut kl) = cross_entropy(&searched, &logs)?;
+    let (played, logs) = with_rows(played, &prediction.policy)?;
+    if !played.is_empty() {
+        let (surrogate, moved) = clipped_surrogate(&played, &logs, config.ppo.clip.0)?;
+        let bonus = entropy(&logs)?.f_mul_scalar(config.ppo.entropy.0)?;
+        (policy_loss, kl) = (policy_loss.f_add(&surrogate)?.f_sub(&bonus)?, kl + moved);
+    }
 
     let loss = value_loss.f_mul_scalar(config.optimiser.value_weight.0)?.f_add(&policy_loss)?;
     let gradient = Tensor::f_run_backward(&[loss], &[&network.flat], false, false)?.remove(0);
@@ -109,7 +122,7 @@ pub(crate) fn gradient(
         value,
         moves: (searched.len() + played.len()) as f64,
         policy: number(&policy_loss)?,
-        entropy: number(&entropy)?,
+        entropy: number(&entropy(&prediction.policy)?)?,
         kl,
     };
     Ok((Vec::try_from(gradient.f_to(Device::Cpu)?)?, losses))

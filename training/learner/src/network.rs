@@ -25,13 +25,24 @@ pub struct Prediction {
 impl Network {
     /// `weights` must have the length that `shape` asks for.
     pub fn new(shape: Shape, weights: &[f32], device: Device) -> Result<Self, TchError> {
+        Self::of_kind(shape, weights, device, Kind::Float)
+    }
+
+    /// The seats' states are numbers of this kind. The answers always have full precision.
+    pub(crate) fn of_kind(
+        shape: Shape,
+        weights: &[f32],
+        device: Device,
+        kind: Kind,
+    ) -> Result<Self, TchError> {
         let flat = Tensor::f_from_slice(weights)?.f_to(device)?.f_set_requires_grad(true)?;
         let lengths: Vec<_> =
             shape.tensors().iter().map(|tensor| tensor.weights() as i64).collect();
         let mut pieces = flat.f_split_with_sizes(&lengths, 0)?.into_iter();
         let tensors = shape.map_tensors(|tensor| {
             let piece = pieces.next().expect("there is a piece for each tensor");
-            piece.view(tensor.size.map(|length| length as i64))
+            let piece = piece.view(tensor.size.map(|length| length as i64));
+            if tensor.is_head() { piece } else { piece.to_kind(kind) }
         });
         Ok(Self { flat, tensors })
     }
@@ -53,6 +64,7 @@ impl Network {
             states = states.f_addmm(&hidden, out)?;
         }
 
+        let states = states.f_to_kind(Kind::Float)?;
         let values = states.f_mm(&value.f_tr()?)?.f_take(&batch.rows_by_seat.places)?;
         let by_target = states.f_mm(&target.f_tr()?)?.f_take(&batch.moves_by_target.places)?;
         let by_mover = class_bias.f_addmm(&movers(&states)?, &mover.f_tr()?)?;

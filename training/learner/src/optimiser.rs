@@ -41,6 +41,13 @@ impl Optimiser {
         }
     }
 
+    /// Makes room for the features that came after this state was saved.
+    pub(crate) fn add_later_features(&mut self, shape: Shape) {
+        for numbers in [&mut self.weights, &mut self.averaged, &mut self.mean, &mut self.square] {
+            shape.add_later_features(numbers);
+        }
+    }
+
     pub(crate) fn learning_rate(&self, settings: &OptimiserSettings) -> f32 {
         let steps = self.steps as f32;
         settings.learning_rate.get() * (steps / WARM_UP_STEPS).min(1.0)

@@ -52,7 +52,7 @@ pub(crate) fn update(
             None => guided_games(&job, &config.search.guidance()).map_err(Into::into),
         }
         .map(|(games, stats)| (Games::Searched(games), stats)),
-        Algo::Ppo => rollouts(&job, config.ppo.estimator())
+        Algo::Ppo => rollouts(&job, config.estimator())
             .map(|(games, stats)| (Games::Played(games), stats))
             .map_err(Into::into),
     };

@@ -28,6 +28,11 @@ impl League {
         Self { tables: vec![(rules, 1.0)], seats: vec![(None, 1.0)] }
     }
 
+    /// Whether the learner may fill other seats than its own.
+    pub(crate) fn has_self_play(&self) -> bool {
+        self.seats.iter().any(|(agent, share)| agent.is_none() && *share > 0.0)
+    }
+
     pub(crate) fn draw_rules(&self, rng: &mut Rng) -> Rules {
         self.tables[draw(self.tables.iter().map(|(_, share)| *share), rng)].0
     }

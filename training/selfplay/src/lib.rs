@@ -14,14 +14,17 @@ mod returns;
 mod rollout;
 mod sample;
 mod stats;
+mod teacher;
+mod trajectory;
 
 pub use episode::Episode;
-pub use guided::{Guidance, guided_games};
+pub use guided::guided_games;
 pub use league::{League, OpponentError};
 pub use remote::{OpenOrder, PackedAgent, REMOTE_FORMAT, read_games, write_order};
 pub use rollout::{Estimator, rollouts};
 pub use sample::{PolicyTarget, Sample};
 pub use stats::{Calibration, Stats};
+pub use teacher::Guidance;
 
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;

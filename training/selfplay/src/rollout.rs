@@ -5,27 +5,32 @@ use std::sync::atomic::Ordering;
 use ndarray::ArrayView1;
 use peace_env::{Agent, EnvConfig, Move, Position, Rng, Seat, VecEnv};
 use peace_models::{Evaluations, MoveLogit};
+use rand::RngExt;
 use rayon::prelude::*;
 
-use crate::league::{ask, draw};
+use crate::league::ask;
 use crate::outcomes::Outcomes;
-use crate::returns::{Belief, returns};
-use crate::sample::softmax;
-use crate::{Job, OpponentError, PolicyTarget, Sample, Stats};
+use crate::returns::Belief;
+use crate::teacher::Teacher;
+use crate::trajectory::Trajectory;
+use crate::{Guidance, Job, OpponentError, Sample, Stats};
 
 /// The games of one `VecEnv`, which share their rules and the network's batches.
 const GAMES_PER_TASK: u64 = 8;
-/// One move in this many also teaches the value of the position just before its first card, which
-/// a search needs.
-const MOVES_PER_AFTERSTATE: usize = 4;
+/// At one move in this many, another is valued as well, since a search also asks about bad moves.
+const MOVES_PER_ALTERNATIVE: usize = 10;
 
-/// How a move's advantage is estimated. Nothing is discounted.
+/// How moves are picked and judged. Nothing is discounted.
 #[derive(Clone, Copy, Debug)]
 pub struct Estimator {
     /// GAE's.
     pub lambda: f32,
     /// Whether to subtract what each move's cards were worth against their mean.
     pub remove_luck: bool,
+    /// The share of the policy's moves that are made at random instead.
+    pub random_moves: f64,
+    /// The search that takes over from the policy once the main pile is gone.
+    pub late_search: Option<Guidance>,
 }
 
 /// Plays `job` on the current rayon pool.
@@ -43,32 +48,25 @@ pub fn rollouts(job: &Job, estimator: Estimator) -> Result<(Vec<Sample>, Stats),
     Ok((samples, total))
 }
 
-/// One of the learner's moves.
-struct Played {
-    position: Position,
-    mv: Move,
-    choice: usize,
-    log_probability: f32,
+/// A game that is not over.
+struct Table<'a> {
+    opponents: Vec<Option<&'a dyn Agent>>,
+    trajectory: Trajectory,
 }
 
-impl Played {
-    fn draw(position: &Position, moves: &[MoveLogit], rng: &mut Rng) -> Self {
-        let policy = softmax(moves.iter().map(|choice| choice.logit));
-        let choice = draw(policy.iter().copied().map(f64::from), rng);
-        let (mv, log_probability) = (moves[choice].mv, policy[choice].ln());
-        Self { position: position.clone(), mv, choice, log_probability }
+impl Table<'_> {
+    fn wants_value(&self, position: &Position) -> bool {
+        self.opponents[position.turn().index()].is_none() || self.trajectory.expected.is_some()
     }
 }
 
-#[derive(Default)]
-struct Trajectory<'a> {
-    opponents: Vec<Option<&'a dyn Agent>>,
-    /// Each with the place in `beliefs` of the position that it was made in.
-    played: Vec<(usize, Played)>,
-    beliefs: Vec<Belief>,
-    /// What the last move was expected to lead to, until the result is evaluated.
-    expected: Option<Vec<f32>>,
-    is_over: bool,
+struct Task<'a> {
+    job: &'a Job<'a>,
+    estimator: &'a Estimator,
+    teacher: Option<Teacher<'a>>,
+    scratch: Evaluations,
+    samples: Vec<Sample>,
+    rng: Rng,
 }
 
 fn play_task(
@@ -81,105 +79,93 @@ fn play_task(
     let mut envs = VecEnv::new(count, EnvConfig::new(rules).with_view(job.model.view()));
     let mut batch = envs.batch();
     envs.reset(Some(rng.seed()), &mut batch).expect("the buffers are the environments' own");
-    let seat_table = |_| Trajectory {
-        opponents: job.league.draw_opponents(rules, &mut rng),
-        ..Default::default()
+    let seat_table = |_| {
+        let opponents = job.league.draw_opponents(rules, &mut rng);
+        Some(Table { opponents, trajectory: Trajectory::default() })
     };
-    let mut games: Vec<_> = (0..count).map(seat_table).collect();
-    let (mut samples, mut stats) = (Vec::new(), Stats::default());
-    let (mut evaluations, mut scratch) = (Evaluations::new(), Evaluations::new());
+    let mut tables: Vec<_> = (0..count).map(seat_table).collect();
+    let teacher = estimator.late_search.as_ref().map(|guidance| Teacher::new(job.model, guidance));
+    let (scratch, samples) = Default::default();
+    let mut task = Task { job, estimator: &estimator, teacher, scratch, samples, rng };
+    let (mut evaluations, mut stats) = (Evaluations::new(), Stats::default());
 
     while stats.games < count as u64 && !job.stop.load(Ordering::Relaxed) {
         let positions = || envs.envs().map(|env| env.position());
-        let wanted = positions().zip(&games).filter(|(position, game)| game.wants_value(position));
-        job.model.evaluate(wanted.map(|(position, _)| position), &mut evaluations);
-        let (mut actions, mut evaluated) = (Vec::with_capacity(count), 0);
-        for (position, game) in positions().zip(&mut games) {
-            let index = evaluated;
-            if game.wants_value(position) {
-                game.note_luck(evaluations.win_chances(index));
-                evaluated += 1;
-            }
-            stats.turns += u64::from(!game.is_over);
-            let mv = match game.opponents[position.turn().index()] {
-                // This environment has been reset, and only marks time until the others end.
-                _ if game.is_over => position.legal_moves().iter().next().expect("it has a move"),
-                Some(agent) => ask(agent, position, &mut rng)?,
-                None => {
-                    let played = Played::draw(position, evaluations.moves(index), &mut rng);
-                    let step = game.beliefs.len();
-                    game.beliefs
-                        .push(Belief::plain(evaluations.win_chances(index), estimator.lambda));
-                    game.played.push_mut((step, played)).1.mv
+        let wanted = positions().zip(&tables).filter_map(|(position, table)| {
+            table.as_ref()?.wants_value(position).then_some(position)
+        });
+        job.model.evaluate(wanted, &mut evaluations);
+        let mut answers = (0..evaluations.len())
+            .map(|index| (evaluations.win_chances(index), evaluations.moves(index)));
+        let mut actions = Vec::with_capacity(count);
+        for (position, table) in positions().zip(&mut tables) {
+            let mv = match table {
+                Some(table) => {
+                    stats.turns += 1;
+                    let answer = if table.wants_value(position) { answers.next() } else { None };
+                    task.take_turn(table, position, answer.unwrap_or_default())?
                 }
+                // This environment has been reset, and only marks time until the others end.
+                None => position.legal_moves().iter().next().expect("it has a move"),
             };
-            if estimator.remove_luck
-                && !game.is_over
-                && let Some(outcomes) =
-                    Outcomes::of(position, mv, job.model, &mut scratch, &mut rng)
-            {
-                game.expected = Some(outcomes.expected);
-                samples.extend(outcomes.midway);
-            }
             actions.push(mv.to_action(position.turn(), rules).expect("the move is legal"));
         }
         envs.step(&actions, &mut batch).expect("the moves are legal");
-        for (index, game) in games.iter_mut().enumerate() {
-            if batch.terminated[index] && !game.is_over {
-                game.finish(winner(batch.rewards.row(index)), &mut samples, &mut stats, &mut rng);
+        for (index, table) in tables.iter_mut().enumerate() {
+            if let Some(table) = table.take_if(|_| batch.terminated[index]) {
+                let result = (winner(batch.rewards.row(index)), rules.players());
+                table.trajectory.finish(result, &mut task.samples, &mut stats, &mut task.rng);
+                stats.games += 1;
             }
         }
     }
-    Ok((samples, stats))
+    Ok((task.samples, stats))
 }
 
 fn winner(last_rewards: ArrayView1<f32>) -> Seat {
     Seat(last_rewards.iter().take_while(|&&reward| reward == 0.0).count() as u8)
 }
 
-impl Trajectory<'_> {
-    fn wants_value(&self, position: &Position) -> bool {
-        let is_learner = self.opponents[position.turn().index()].is_none();
-        !self.is_over && (is_learner || self.expected.is_some())
-    }
-
-    /// `reached` is the value of the position that the last move led to.
-    fn note_luck(&mut self, reached: &[f32]) {
-        let luck = |expected| Belief { expected, taken: reached.into(), trace: 1.0 };
-        self.beliefs.extend(self.expected.take().map(luck));
-    }
-
-    fn finish(
+impl Task<'_> {
+    /// The network's answer is empty unless the table wants a value.
+    fn take_turn(
         &mut self,
-        winner: Seat,
-        samples: &mut Vec<Sample>,
-        stats: &mut Stats,
-        rng: &mut Rng,
-    ) {
-        self.is_over = true;
-        stats.games += 1;
-        let players = self.opponents.len();
-        self.note_luck(&returns(&[], winner, players)[0]);
-        let targets = returns(&self.beliefs, winner, players);
-        for (step, Played { position, mv, choice, log_probability }) in self.played.drain(..) {
-            // The next step's λ-return, less this step's value, is the generalised advantage.
-            let (belief, win_chances) = (&self.beliefs[step], targets[step + 1].clone());
-            stats.calibration.observe(&belief.expected, winner);
-            if rng.below(MOVES_PER_AFTERSTATE) == 0 {
-                let mut position = position.clone();
-                position.begin(mv, |_| {}).expect("the move is legal");
-                if position.possible_cards().is_some() {
-                    samples.push(Sample {
-                        position,
-                        win_chances: win_chances.clone(),
-                        policy: None,
-                    });
+        Table { opponents, trajectory }: &mut Table,
+        position: &Position,
+        (chances, moves): (&[f32], &[MoveLogit]),
+    ) -> Result<Move, OpponentError> {
+        let (Estimator { lambda, remove_luck, random_moves, .. }, rng) =
+            (*self.estimator, &mut self.rng);
+        trajectory.note_luck(chances);
+        let has_choice = moves.len() > 1;
+        let teacher = self.teacher.as_mut().filter(|_| has_choice && position.main_pile() == 0);
+        let mv = match (opponents[position.turn().index()], teacher) {
+            // In a best response the network may take it that the mover is itself.
+            (Some(agent), _) if !self.job.league.has_self_play() => ask(agent, position, rng)?,
+            (Some(agent), _) => trajectory.watch(position, ask(agent, position, rng)?),
+            (None, Some(teacher)) => trajectory.follow(position, teacher.teach(position, rng)),
+            (None, None) if has_choice && rng.random_bool(random_moves) => {
+                trajectory.explore(position, moves[rng.below(moves.len())].mv, chances)
+            }
+            (None, None) => trajectory.draw(position, moves, Belief::plain(chances, lambda), rng),
+        };
+        if remove_luck {
+            trajectory.expected = self.expected_after(position, mv);
+            if has_choice && self.rng.below(MOVES_PER_ALTERNATIVE) == 0 {
+                let other = moves[self.rng.below(moves.len())].mv;
+                if let Some(expected) = self.expected_after(position, other) {
+                    self.samples.extend(Sample::before_the_card(position, other, &expected));
                 }
             }
-            let mover = position.turn().index();
-            let advantage = win_chances[mover] - belief.expected[mover];
-            let policy = Some(PolicyTarget::Played { choice, log_probability, advantage });
-            samples.push(Sample { position, win_chances, policy });
         }
+        Ok(mv)
+    }
+
+    /// Each seat's chance to win once the cards of `mv` are turned, if it turns any.
+    fn expected_after(&mut self, position: &Position, mv: Move) -> Option<Vec<f32>> {
+        let outcomes =
+            Outcomes::of(position, mv, self.job.model, &mut self.scratch, &mut self.rng)?;
+        self.samples.extend(outcomes.midway);
+        Some(outcomes.expected)
     }
 }

@@ -1,6 +1,6 @@
 //! One position with what the network should learn of it.
 
-use peace_env::Position;
+use peace_env::{Move, Position};
 
 /// A training example.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +11,20 @@ pub struct Sample {
     pub win_chances: Vec<f32>,
     /// Only for the learner's own moves.
     pub policy: Option<PolicyTarget>,
+}
+
+impl Sample {
+    /// The position in which the legal move `mv` waits for its first card, if it turns any.
+    pub(crate) fn before_the_card(
+        position: &Position,
+        mv: Move,
+        win_chances: &[f32],
+    ) -> Option<Self> {
+        let mut position = position.clone();
+        position.begin(mv, |_| {}).expect("the move is legal");
+        position.possible_cards()?;
+        Some(Self { position, win_chances: win_chances.into(), policy: None })
+    }
 }
 
 /// Classes of move are counted in the order of `Position::for_each_class`.

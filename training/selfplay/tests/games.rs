@@ -13,7 +13,8 @@ use peace_selfplay::{
 
 static GO_ON: AtomicBool = AtomicBool::new(false);
 
-const GAE: Estimator = Estimator { lambda: 0.8, remove_luck: true };
+const GAE: Estimator =
+    Estimator { lambda: 0.8, remove_luck: true, random_moves: 0.0, late_search: None };
 
 fn model() -> Model {
     Model::random(Shape::new(16, 1).unwrap(), View::Counted, &mut Rng::new(1))
@@ -105,7 +106,8 @@ fn even_with_huge_logits_ppo_draws_only_legal_moves_that_had_a_chance() {
 fn with_a_lambda_of_one_every_target_is_the_outcome() {
     let (model, league) = (model(), League::self_play(Rules::default()));
     let (samples, _) =
-        rollouts(&job(&model, &league, 1), Estimator { lambda: 1.0, remove_luck: false }).unwrap();
+        rollouts(&job(&model, &league, 1), Estimator { lambda: 1.0, remove_luck: false, ..GAE })
+            .unwrap();
     let outcome = &samples[samples.len() - 1].win_chances;
     let winner = outcome.iter().position(|&chance| chance == 1.0).unwrap();
     assert!(samples[samples.len() - 1].position.players()[winner].is_in());

@@ -1,0 +1,117 @@
+//! A small search that picks a move and gives its targets.
+
+use peace_agents::internal::{Plan, Searcher, advantage};
+use peace_agents::{Budget, endgame};
+use peace_env::{Move, Position, Rng};
+use peace_models::Model;
+use rand::RngExt;
+
+use crate::league::draw;
+use crate::returns::{Belief, mean};
+use crate::sample::softmax;
+
+/// How the search teaches. The trainer's configuration explains each field.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[expect(missing_docs, reason = "they are documented where users set them")]
+pub struct Guidance {
+    pub sims: u32,
+    pub late_sims: u32,
+    pub considered: usize,
+    pub solver_nodes: u64,
+    pub sharpness: f32,
+    pub prior_weight: f32,
+    pub noise: f32,
+    pub random_moves: f64,
+    pub lambda: f32,
+    pub remove_luck: bool,
+}
+
+impl Default for Guidance {
+    fn default() -> Self {
+        Self {
+            sims: 12,
+            late_sims: 12,
+            considered: 12,
+            solver_nodes: 0,
+            sharpness: 25.0,
+            prior_weight: 0.5,
+            noise: 1.0,
+            random_moves: 0.01,
+            lambda: 0.9,
+            remove_luck: true,
+        }
+    }
+}
+
+/// A move, the improved policy that it came from, and the search's values.
+pub(crate) struct Lesson {
+    pub(crate) mv: Move,
+    pub(crate) policy: Vec<f32>,
+    pub(crate) belief: Belief,
+}
+
+pub(crate) struct Teacher<'a> {
+    model: &'a Model,
+    guidance: &'a Guidance,
+    searcher: Searcher,
+}
+
+impl<'a> Teacher<'a> {
+    pub(crate) fn new(model: &'a Model, guidance: &'a Guidance) -> Self {
+        Self { model, guidance, searcher: Searcher::default() }
+    }
+
+    /// `position` must wait for a move.
+    pub(crate) fn teach(&mut self, position: &Position, rng: &mut Rng) -> Lesson {
+        self.solve(position, rng).unwrap_or_else(|| self.search(position, rng))
+    }
+
+    fn search(&mut self, position: &Position, rng: &mut Rng) -> Lesson {
+        let Guidance { sims, late_sims, considered, sharpness, prior_weight, noise, .. } =
+            *self.guidance;
+        let sims = if position.main_pile() == 0 { late_sims } else { sims };
+        let plan = Plan {
+            considered,
+            noise,
+            prior_weight,
+            value_weight: sharpness,
+            ..Plan::to_play(Budget::Sims(sims))
+        };
+        let best = self.searcher.run(self.model, position, &plan, rng);
+        let findings: Vec<_> = self.searcher.findings().collect();
+        let policy = softmax(findings.iter().map(|found| found.logit));
+        let expected =
+            mean(policy.iter().zip(&findings).map(|(&share, found)| (share, found.win_chances)));
+        // What follows a random move says nothing of the policy, so no surprise flows back.
+        let (chosen, trace) = match rng.random_bool(self.guidance.random_moves) {
+            true => (findings[rng.below(findings.len())], 0.0),
+            false => (findings[best.expect("the position waits for a move")], self.guidance.lambda),
+        };
+        let belief = Belief { expected, taken: chosen.win_chances.into(), trace };
+        Lesson { mv: chosen.mv, policy, belief }
+    }
+
+    /// The lesson of perfect play, if the position is an endgame that is small enough.
+    fn solve(&self, position: &Position, rng: &mut Rng) -> Option<Lesson> {
+        // The solver's work about doubles with each card in play.
+        let cards = 52 * position.rules().decks() - position.casualties().len();
+        if cards > self.guidance.solver_nodes.checked_ilog2()? as usize {
+            return None;
+        }
+        let solved = endgame::solve(position, self.guidance.solver_nodes).ok()?;
+        let mut classes = Vec::new();
+        position
+            .for_each_class(|_, mv| classes.extend(solved.iter().find(|solved| solved.0 == mv)));
+        let best = solved.first()?.1 as f32;
+        let logit =
+            |&(_, chance): &(Move, f64)| self.guidance.sharpness * advantage(chance as f32, best);
+        let policy = softmax(classes.iter().map(logit));
+        let chance = |seat| match seat == position.turn() {
+            true => best,
+            false => f32::from(position[seat].is_in()) * (1.0 - best),
+        };
+        let exact: Vec<_> = position.rules().seats().map(chance).collect();
+        let (mv, _) = classes[draw(policy.iter().copied().map(f64::from), rng)];
+        Some(Lesson { mv, policy, belief: Belief::plain(&exact, 0.0) })
+    }
+}
