@@ -38,7 +38,7 @@ pub use spec::{AgentSpec, SpecError};
 /// What self-play needs of the search. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::search::{Finding, Plan, Searcher, advantage};
+    pub use crate::search::{Finding, Plan, Rivals, Searcher, advantage};
 }
 
 /// The error of an agent that is asked to move when no move is due.

@@ -1,5 +1,6 @@
 //! `search`: tree search guided by the network.
 
+mod rivals;
 mod root;
 mod tree;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use peace_env::{Agent, AgentError, Move, Position, Rng};
 use peace_models::Model;
 
+pub use rivals::Rivals;
 pub use root::{Finding, Plan, Searcher};
 pub use tree::advantage;
 

@@ -3,6 +3,9 @@
 //! Everything is inlined into its caller, so one source serves each instruction set. `FUSED` says
 //! whether that set has a fused multiply-add. A row's sums never depend on the rows around it.
 
+#[cfg(target_arch = "x86_64")]
+pub(crate) mod quantised;
+
 pub(crate) const LANE: usize = 16;
 
 /// One cache line of numbers.
@@ -52,7 +55,8 @@ pub(crate) fn dot<const FUSED: bool>(left: &[Lane], right: &[Lane]) -> f32 {
     (quarter[0] + quarter[2]) + (quarter[1] + quarter[3])
 }
 
-/// Adds to `sum` the given rows of `matrix`, each times its factor.
+/// Adds to `sum` the given rows of `matrix`, each times its factor. `WIDE` says that a register
+/// holds a whole lane.
 #[inline(always)]
 pub(crate) fn add_rows<const FUSED: bool, const WIDE: bool>(
     sum: &mut [Lane],
@@ -111,30 +115,17 @@ impl Matrix {
         Self { input_lanes, output_lanes, squares }
     }
 
-    /// `outputs += inputs * self`, for as many rows as they hold. `WIDE` says that a register holds
-    /// a whole lane.
+    /// `outputs += inputs * self`, for as many rows as they hold.
     #[inline(always)]
-    pub(crate) fn accumulate<const FUSED: bool, const WIDE: bool>(
-        &self,
-        inputs: &[Lane],
-        outputs: &mut [Lane],
-    ) {
+    pub(crate) fn accumulate<const FUSED: bool>(&self, inputs: &[Lane], outputs: &mut [Lane]) {
         let rows = inputs.len() / self.input_lanes;
         let mut row = 0;
         while row < rows {
             let inputs = &inputs[row * self.input_lanes..];
             let outputs = &mut outputs[row * self.output_lanes..];
             // Each tile has enough independent sums to hide a multiply-add's latency.
-            let by_six = WIDE && self.output_lanes.is_multiple_of(6);
             row += match rows - row {
-                1 if by_six => self.rows::<FUSED, 1, 6>(inputs, outputs),
-                2 if by_six => self.rows::<FUSED, 2, 6>(inputs, outputs),
-                3 | 5 if by_six => self.rows::<FUSED, 3, 6>(inputs, outputs),
-                _ if by_six => self.rows::<FUSED, 4, 6>(inputs, outputs),
                 1 => self.rows::<FUSED, 1, 4>(inputs, outputs),
-                2 if WIDE => self.rows::<FUSED, 2, 4>(inputs, outputs),
-                3 | 5 if WIDE => self.rows::<FUSED, 3, 4>(inputs, outputs),
-                _ if WIDE => self.rows::<FUSED, 4, 4>(inputs, outputs),
                 2 => self.rows::<FUSED, 2, 2>(inputs, outputs),
                 3 | 5 => self.rows::<FUSED, 3, 1>(inputs, outputs),
                 _ => self.rows::<FUSED, 4, 1>(inputs, outputs),

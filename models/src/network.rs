@@ -2,15 +2,48 @@
 
 use crate::evaluations::Outputs;
 use crate::inputs::{Feature, Inputs, Span};
+#[cfg(target_arch = "x86_64")]
+use crate::kernels::quantised::{Quantised, Rounded};
 use crate::kernels::{LANE, Lane, Matrix, add_rows, dot, relu};
 use crate::{MoveLogit, Shape};
 
 #[derive(Clone, Debug)]
-struct Block {
-    own: Matrix,
-    context: Matrix,
+struct Block<Dense> {
+    own: Dense,
+    context: Dense,
     bias: Vec<Lane>,
-    out: Matrix,
+    out: Dense,
+}
+
+/// The blocks, in the form that one set of instructions reads. Only a CPU that has the set gets it.
+#[derive(Clone, Debug)]
+enum Blocks {
+    Portable(Vec<Block<Matrix>>),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Vec<Block<Matrix>>),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Vec<Block<Quantised>>),
+}
+
+fn pack<Dense>(blocks: &[[&[f32]; 4]], dense: fn(&[f32], usize) -> Dense) -> Vec<Block<Dense>> {
+    let block = |&[own, context, bias, out]: &[&[f32]; 4]| {
+        let [own, context, out] = [own, context, out].map(|weights| dense(weights, bias.len()));
+        Block { own, context, bias: Lane::split(bias), out }
+    };
+    blocks.iter().map(block).collect()
+}
+
+impl Blocks {
+    /// With the best instructions that this CPU has.
+    fn fastest(blocks: &[[&[f32]; 4]]) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vnni") {
+            return Self::Avx512(pack(blocks, Quantised::new));
+        } else if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
+            return Self::Avx2(pack(blocks, Matrix::new));
+        }
+        Self::Portable(pack(blocks, Matrix::new))
+    }
 }
 
 /// The weights, laid out for inference.
@@ -19,7 +52,7 @@ pub(crate) struct Network {
     lanes: usize,
     table: Vec<Lane>,
     seat: Vec<Lane>,
-    blocks: Vec<Block>,
+    blocks: Blocks,
     value: Vec<Lane>,
     target: Vec<Lane>,
     mover: Vec<Lane>,
@@ -34,6 +67,8 @@ pub(crate) struct Scratch {
     /// These two have a row for each position.
     pooled: Vec<Lane>,
     shared: Vec<Lane>,
+    #[cfg(target_arch = "x86_64")]
+    rounded: Rounded,
 }
 
 fn terms(features: &[Feature]) -> impl Iterator<Item = (usize, f32)> + Clone {
@@ -42,21 +77,18 @@ fn terms(features: &[Feature]) -> impl Iterator<Item = (usize, f32)> + Clone {
 
 impl Network {
     /// `weights` must have the length that `shape` asks for.
-    pub(crate) fn new(shape: Shape, mut weights: &[f32]) -> Self {
+    pub(crate) fn new(shape: Shape, weights: &[f32]) -> Self {
+        Self::packed_by(Blocks::fastest, shape, weights)
+    }
+
+    fn packed_by(pack: fn(&[[&[f32]; 4]]) -> Blocks, shape: Shape, mut weights: &[f32]) -> Self {
         let tensors = shape
             .map_tensors(|tensor| weights.split_off(..tensor.weights()).expect("the length fits"));
-        let matrix = |weights| Matrix::new(weights, shape.width());
-        let block = |[own, context, bias, out]: [_; 4]| Block {
-            own: matrix(own),
-            context: matrix(context),
-            bias: Lane::split(bias),
-            out: matrix(out),
-        };
         Self {
             lanes: shape.width() / LANE,
             table: Lane::split(tensors.table),
             seat: Lane::split(tensors.seat),
-            blocks: tensors.blocks.into_iter().map(block).collect(),
+            blocks: pack(&tensors.blocks),
             value: Lane::split(tensors.value),
             target: Lane::split(tensors.target),
             mover: Lane::split(tensors.mover),
@@ -64,43 +96,71 @@ impl Network {
         }
     }
 
-    /// Appends the answers for `inputs` to `outputs`, with the best instructions that this CPU has.
+    /// Appends the answers for `inputs` to `outputs`.
     #[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "run-time CPU detection"))]
     pub(crate) fn run(&self, inputs: &Inputs, scratch: &mut Scratch, outputs: &mut Outputs) {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx512f") {
-            // SAFETY: the CPU has the feature that the function is compiled for.
-            return unsafe { self.run_avx512(inputs, scratch, outputs) };
-        } else if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
-            // SAFETY: the CPU has the two features that the function is compiled for.
-            return unsafe { self.run_avx2(inputs, scratch, outputs) };
+        match &self.blocks {
+            Blocks::Portable(blocks) => self.run_portable(blocks, inputs, scratch, outputs),
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: `Blocks::fastest` found the features that the function is compiled for.
+            Blocks::Avx2(blocks) => unsafe { self.run_avx2(blocks, inputs, scratch, outputs) },
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: `Blocks::fastest` found the features that the function is compiled for.
+            Blocks::Avx512(blocks) => unsafe { self.run_avx512(blocks, inputs, scratch, outputs) },
         }
-        self.run_portable(inputs, scratch, outputs);
     }
 
     #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx512f")]
-    fn run_avx512(&self, inputs: &Inputs, scratch: &mut Scratch, outputs: &mut Outputs) {
-        self.forward::<true, true>(inputs, scratch, outputs);
+    #[target_feature(enable = "avx512f,avx512vnni")]
+    fn run_avx512(
+        &self,
+        blocks: &[Block<Quantised>],
+        inputs: &Inputs,
+        scratch: &mut Scratch,
+        out: &mut Outputs,
+    ) {
+        let mut rounded = std::mem::take(&mut scratch.rounded);
+        self.forward::<true, true, _>(blocks, inputs, scratch, out, |dense, from, to| {
+            dense.accumulate(from, to, &mut rounded);
+        });
+        scratch.rounded = rounded;
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,fma")]
-    fn run_avx2(&self, inputs: &Inputs, scratch: &mut Scratch, outputs: &mut Outputs) {
-        self.forward::<true, false>(inputs, scratch, outputs);
-    }
-
-    #[inline(never)]
-    fn run_portable(&self, inputs: &Inputs, scratch: &mut Scratch, outputs: &mut Outputs) {
-        self.forward::<{ cfg!(target_arch = "aarch64") }, false>(inputs, scratch, outputs);
-    }
-
-    #[inline(always)]
-    fn forward<const FUSED: bool, const WIDE: bool>(
+    fn run_avx2(
         &self,
+        blocks: &[Block<Matrix>],
         inputs: &Inputs,
         scratch: &mut Scratch,
         out: &mut Outputs,
+    ) {
+        // A closure is compiled for this function's features, and a bare function need not be.
+        self.forward::<true, false, _>(blocks, inputs, scratch, out, |dense, from, to| {
+            dense.accumulate::<true>(from, to);
+        });
+    }
+
+    #[inline(never)]
+    fn run_portable(
+        &self,
+        blocks: &[Block<Matrix>],
+        inputs: &Inputs,
+        scratch: &mut Scratch,
+        out: &mut Outputs,
+    ) {
+        const FUSED: bool = cfg!(target_arch = "aarch64");
+        self.forward::<FUSED, false, _>(blocks, inputs, scratch, out, Matrix::accumulate::<FUSED>);
+    }
+
+    #[inline(always)]
+    fn forward<const FUSED: bool, const WIDE: bool, Dense>(
+        &self,
+        blocks: &[Block<Dense>],
+        inputs: &Inputs,
+        scratch: &mut Scratch,
+        out: &mut Outputs,
+        mut accumulate: impl FnMut(&Dense, &[Lane], &mut [Lane]),
     ) {
         let (lanes, zero) = (self.lanes, Lane::default());
         scratch.states.resize(inputs.rows.len() * lanes, zero);
@@ -108,8 +168,8 @@ impl Network {
         scratch.pooled.resize(inputs.spans.len() * 2 * lanes, zero);
         scratch.shared.resize(inputs.spans.len() * lanes, zero);
         self.embed::<FUSED, WIDE>(inputs, scratch);
-        for block in &self.blocks {
-            self.refine::<FUSED, WIDE>(block, &inputs.spans, scratch);
+        for block in blocks {
+            self.refine::<FUSED, WIDE, _>(block, &inputs.spans, scratch, &mut accumulate);
         }
         for span in &inputs.spans {
             self.read_out::<FUSED>(inputs, span, &scratch.states[span.rows.start * lanes..], out);
@@ -138,13 +198,14 @@ impl Network {
     }
 
     #[inline(always)]
-    fn refine<const FUSED: bool, const WIDE: bool>(
+    fn refine<const FUSED: bool, const WIDE: bool, Dense>(
         &self,
-        block: &Block,
+        block: &Block<Dense>,
         spans: &[Span],
         scratch: &mut Scratch,
+        accumulate: &mut impl FnMut(&Dense, &[Lane], &mut [Lane]),
     ) {
-        let (Scratch { states, hidden, pooled, shared }, lanes) = (scratch, self.lanes);
+        let (Scratch { states, hidden, pooled, shared, .. }, lanes) = (scratch, self.lanes);
         for (index, span) in spans.iter().enumerate() {
             let (mean, mover) = pooled[index * 2 * lanes..][..2 * lanes].split_at_mut(lanes);
             let share = (span.rows.len() as f32).recip();
@@ -153,15 +214,15 @@ impl Network {
             mover.copy_from_slice(&states[span.rows.start * lanes..][..lanes]);
             shared[index * lanes..][..lanes].copy_from_slice(&block.bias);
         }
-        block.context.accumulate::<FUSED, WIDE>(pooled, shared);
+        accumulate(&block.context, pooled, shared);
         for (index, span) in spans.iter().enumerate() {
             for row in span.rows.clone() {
                 hidden[row * lanes..][..lanes].copy_from_slice(&shared[index * lanes..][..lanes]);
             }
         }
-        block.own.accumulate::<FUSED, WIDE>(states, hidden);
+        accumulate(&block.own, states, hidden);
         relu(hidden);
-        block.out.accumulate::<FUSED, WIDE>(hidden, states);
+        accumulate(&block.out, hidden, states);
     }
 
     #[inline(always)]
@@ -213,24 +274,32 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_portable_code_agrees_with_this_cpus_best() {
+    fn the_portable_code_agrees_with_this_cpus_best_at_every_kind_of_width() {
         let mut rng = Rng::new(1);
-        let shape = Shape::new(80, 2).unwrap();
-        let network = Network::new(shape, &shape.random_weights(&mut rng));
         let mut inputs = Inputs::default();
         let mut game = Game::new(Rules::standard(5).unwrap(), Rng::new(2));
         while let Some(mv) = game.position().legal_moves().sample(&mut rng) {
             inputs.push(game.position(), View::Counted);
             game.play(mv).unwrap();
         }
-        let (mut best, mut portable) = (Outputs::default(), Outputs::default());
-        network.run(&inputs, &mut Scratch::default(), &mut best);
-        network.run_portable(&inputs, &mut Scratch::default(), &mut portable);
-        let numbers = |outputs: Outputs| -> Vec<f32> {
-            outputs.moves.iter().map(|choice| choice.logit).chain(outputs.win_chances).collect()
-        };
-        let (best, portable) = (numbers(best), numbers(portable));
-        assert!(best.len() > 1000 && best.len() == portable.len());
-        assert!(best.iter().zip(portable).all(|(best, portable)| (best - portable).abs() < 1e-5));
+        for width in [48, 80, 96, 176] {
+            let shape = Shape::new(width, 2).unwrap();
+            let weights = shape.random_weights(&mut rng);
+            let numbers = |pack| -> Vec<f32> {
+                let mut outputs = Outputs::default();
+                Network::packed_by(pack, shape, &weights).run(
+                    &inputs,
+                    &mut Scratch::default(),
+                    &mut outputs,
+                );
+                outputs.moves.iter().map(|choice| choice.logit).chain(outputs.win_chances).collect()
+            };
+            let best = numbers(Blocks::fastest);
+            let portable = numbers(|blocks| Blocks::Portable(pack(blocks, Matrix::new)));
+            assert!(best.len() > 1000 && best.len() == portable.len());
+            assert!(
+                best.iter().zip(portable).all(|(best, portable)| (best - portable).abs() < 1e-4)
+            );
+        }
     }
 }

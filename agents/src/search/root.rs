@@ -6,6 +6,7 @@ use peace_env::{Move, Position, Rng};
 use peace_models::Model;
 use rand::RngExt;
 
+use super::Rivals;
 use super::tree::{Tree, advantage};
 use crate::Budget;
 
@@ -24,6 +25,8 @@ pub struct Plan {
     pub prior_weight: f32,
     /// See `prior_weight`. It grows with the visits.
     pub value_weight: f32,
+    /// How the others are expected to move.
+    pub rivals: Rivals,
 }
 
 impl Plan {
@@ -34,7 +37,15 @@ impl Plan {
             Budget::Millis(millis) => 100 * millis as usize,
         };
         let considered = (sims / 2).clamp(2, 16).max(sims / 256);
-        Self { budget, considered, finalists: 2, noise: 0.0, prior_weight: 0.5, value_weight: 25.0 }
+        Self {
+            budget,
+            considered,
+            finalists: 2,
+            noise: 0.0,
+            prior_weight: 1.0,
+            value_weight: 25.0,
+            rivals: Rivals { insight: 0.0, haste: 0.25 },
+        }
     }
 }
 
@@ -70,7 +81,7 @@ impl Searcher {
         rng: &mut Rng,
     ) -> Option<usize> {
         let mut clock = Clock::start(plan.budget);
-        self.tree.restart(model, root);
+        self.tree.restart(model, root, plan.rivals);
         self.mover = root.turn().index();
         let moves =
             self.tree.children(Tree::ROOT).filter(|&node| self.tree.move_to(node).is_some());

@@ -1,6 +1,6 @@
 //! A small search that picks a move and gives its targets.
 
-use peace_agents::internal::{Plan, Searcher, advantage};
+use peace_agents::internal::{Plan, Rivals, Searcher, advantage};
 use peace_agents::{Budget, endgame};
 use peace_env::{Move, Position, Rng};
 use peace_models::Model;
@@ -75,6 +75,8 @@ impl<'a> Teacher<'a> {
             noise,
             prior_weight,
             value_weight: sharpness,
+            // In self-play the others do follow the policy.
+            rivals: Rivals::default(),
             ..Plan::to_play(Budget::Sims(sims))
         };
         let best = self.searcher.run(self.model, position, &plan, rng);
