@@ -91,8 +91,14 @@ fn searched(
         Budget::Sims(sims) => Budget::Sims(sims.max(classes)),
         timed => timed,
     };
-    let plan =
-        Plan { considered: usize::MAX, finalists: 4, prior_weight: 0.0, ..Plan::to_play(budget) };
+    // With rivals, the figures would favour whoever is to move.
+    let plan = Plan {
+        considered: usize::MAX,
+        finalists: 4,
+        prior_weight: 0.0,
+        rivals: None,
+        ..Plan::to_play(budget)
+    };
     let by_class: HashMap<_, _> = with_searcher(|searcher| {
         searcher.run(model, position, &plan, rng);
         searcher

@@ -4,11 +4,9 @@ use peace_env::{Agent, AgentError, Move, MoveClass, Position, Rng};
 use peace_models::{Model, MoveLogit};
 
 use crate::policy::{favourite, with_evaluations};
-use crate::{Budget, Search, endgame};
+use crate::{Budget, Policy, Search, endgame};
 
 const STRONG: Budget = Budget::Sims(32);
-/// About 50 ms on one core at four players.
-const CHAMPION: Budget = Budget::Sims(6000);
 /// The solver's cap: about half of the champion's time.
 const CHAMPION_NODES: u64 = 200_000;
 
@@ -56,6 +54,11 @@ impl Attention {
     }
 }
 
+/// About 50 ms on one core. An evaluation costs about as much as its seats and two more.
+fn champions_budget(position: &Position) -> Budget {
+    Budget::Sims(30_000 / (position.players_in() as u32 + 2))
+}
+
 /// Of equally good moves it takes the policy's choice, since an opponent may yet go wrong.
 fn perfect_move(position: &Position) -> Option<Move> {
     if !endgame::is_endgame(position) {
@@ -83,10 +86,14 @@ impl Agent for Level {
         match self {
             Level::Beginner => BEGINNER.choose(position, rng),
             Level::Casual => CASUAL.choose(position, rng),
+            // While the main pile lasts, a search does not improve on the policy.
+            _ if position.main_pile() > 0 => Policy::new(Model::shipped()).choose(position, rng),
             Level::Strong => Search::new(Model::shipped(), STRONG).choose(position, rng),
             Level::Champion => match perfect_move(position) {
                 Some(mv) => Ok(mv),
-                None => Search::new(Model::shipped(), CHAMPION).choose(position, rng),
+                None => {
+                    Search::new(Model::shipped(), champions_budget(position)).choose(position, rng)
+                }
             },
         }
     }

@@ -1,8 +1,9 @@
 //! `search`: tree search guided by the network.
 
+mod edge;
+mod graph;
 mod rivals;
 mod root;
-mod tree;
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -10,9 +11,9 @@ use std::sync::Arc;
 use peace_env::{Agent, AgentError, Move, Position, Rng};
 use peace_models::Model;
 
+pub use graph::advantage;
 pub use rivals::Rivals;
 pub use root::{Finding, Plan, Searcher};
-pub use tree::advantage;
 
 use crate::Budget;
 

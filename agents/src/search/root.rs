@@ -7,7 +7,8 @@ use peace_models::Model;
 use rand::RngExt;
 
 use super::Rivals;
-use super::tree::{Tree, advantage};
+use super::edge::Edge;
+use super::graph::{Graph, advantage};
 use crate::Budget;
 
 /// How a search is run.
@@ -23,10 +24,10 @@ pub struct Plan {
     pub noise: f32,
     /// The improved policy's logits are `prior_weight * ln(prior) + value_weight * advantage`.
     pub prior_weight: f32,
-    /// See `prior_weight`. It grows with the visits.
+    /// See `prior_weight`. Once the main pile is gone, it grows with the visits.
     pub value_weight: f32,
-    /// How the others are expected to move.
-    pub rivals: Rivals,
+    /// How the others are expected to move. Without it, each looks for its best move.
+    pub rivals: Option<Rivals>,
 }
 
 impl Plan {
@@ -44,7 +45,7 @@ impl Plan {
             noise: 0.0,
             prior_weight: 1.0,
             value_weight: 25.0,
-            rivals: Rivals { insight: 0.0, haste: 0.25 },
+            rivals: Some(Rivals { insight: 5.0, haste: 0.25 }),
         }
     }
 }
@@ -63,11 +64,13 @@ pub struct Finding<'a> {
 /// Runs searches, and keeps their memory for the next.
 #[derive(Debug, Default)]
 pub struct Searcher {
-    tree: Tree,
+    graph: Graph,
     mover: usize,
+    /// Until then, moves differ by less than the network errs, and more visits do not cure that.
+    is_pile_gone: bool,
     value_weight: f32,
     prior_weight: f32,
-    /// The moves still in the running: node, noise and score.
+    /// The moves still in the running: edge, noise and score.
     candidates: Vec<(usize, f32, f32)>,
 }
 
@@ -81,25 +84,24 @@ impl Searcher {
         rng: &mut Rng,
     ) -> Option<usize> {
         let mut clock = Clock::start(plan.budget);
-        self.tree.restart(model, root, plan.rivals);
-        self.mover = root.turn().index();
-        let moves =
-            self.tree.children(Tree::ROOT).filter(|&node| self.tree.move_to(node).is_some());
+        self.graph.restart(model, root, plan.rivals);
+        (self.mover, self.is_pile_gone) = (root.turn().index(), root.main_pile() == 0);
+        let moves = 0..self.findings().count();
         let mut gumbel = || -(-rng.random_range(f32::MIN_POSITIVE..1.0).ln()).ln();
         let mut noise = || if plan.noise > 0.0 { plan.noise * gumbel() } else { 0.0 };
         self.candidates.clear();
-        self.candidates.extend(moves.map(|node| (node, noise(), 0.0)));
+        self.candidates.extend(moves.map(|edge| (edge, noise(), 0.0)));
         self.keep_best(plan.considered, plan);
 
         let rounds = 1 + self.candidates.len().div_ceil(plan.finalists).next_power_of_two().ilog2();
         let mut position = root.clone();
         'rounds: for round in 1..=rounds {
             while !self.candidates.is_empty() && clock.spent() < round as f32 / rounds as f32 {
-                for &(node, ..) in &self.candidates {
+                for &(edge, ..) in &self.candidates {
                     position.clone_from(root);
-                    self.tree.simulate(model, &mut position, node);
+                    self.graph.simulate(model, &mut position, edge);
                     clock.sims += 1;
-                    if clock.is_up() || self.tree.is_full() {
+                    if clock.is_up() || self.graph.is_full() {
                         break 'rounds;
                     }
                 }
@@ -107,34 +109,31 @@ impl Searcher {
             self.keep_best(self.candidates.len().div_ceil(2).max(plan.finalists), plan);
         }
         self.keep_best(1, plan);
-        Some(self.candidates.first()?.0 - self.tree.children(Tree::ROOT).start)
+        Some(self.candidates.first()?.0)
     }
 
     /// The last search's classes of move, in the order of `Position::for_each_class`.
     pub fn findings(&self) -> impl Iterator<Item = Finding<'_>> + Clone {
-        self.tree.children(Tree::ROOT).filter_map(|node| {
-            let mv = self.tree.move_to(node)?;
-            Some(Finding { mv, logit: self.logit(node), win_chances: self.win_chances(node) })
+        self.graph.root_edges().iter().filter_map(|edge| {
+            let win_chances = self.graph.win_chances_after(edge);
+            Some(Finding { mv: edge.mv()?, logit: self.logit(edge), win_chances })
         })
     }
 
-    fn win_chances(&self, node: usize) -> &[f32] {
-        self.tree.win_chances(if self.tree.visits(node) > 0 { node } else { Tree::ROOT })
-    }
-
-    fn logit(&self, node: usize) -> f32 {
-        let chance = |node| self.win_chances(node)[self.mover];
-        self.prior_weight * self.tree.prior(node).ln()
-            + self.value_weight * advantage(chance(node), chance(Tree::ROOT))
+    fn logit(&self, edge: &Edge) -> f32 {
+        let [after, before] = [self.graph.win_chances_after(edge), self.graph.win_chances()];
+        self.prior_weight * edge.prior.ln()
+            + self.value_weight * advantage(after[self.mover], before[self.mover])
     }
 
     fn keep_best(&mut self, count: usize, plan: &Plan) {
-        let visits = self.tree.children(Tree::ROOT).map(|node| self.tree.visits(node)).max();
+        let visits = self.graph.root_edges().iter().map(|edge| edge.visits).max();
+        let visits = visits.filter(|_| self.is_pile_gone);
         self.value_weight = plan.value_weight * (1.0 + visits.unwrap_or(0) as f32 / 16.0).sqrt();
         self.prior_weight = plan.prior_weight;
         for index in 0..self.candidates.len() {
-            let (node, noise, _) = self.candidates[index];
-            self.candidates[index].2 = noise + self.logit(node);
+            let (edge, noise, _) = self.candidates[index];
+            self.candidates[index].2 = noise + self.logit(&self.graph.root_edges()[edge]);
         }
         self.candidates.sort_unstable_by(|a, b| b.2.total_cmp(&a.2).then(a.0.cmp(&b.0)));
         self.candidates.truncate(count);

@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use peace_agents::internal::{Plan, Searcher};
+use peace_agents::internal::{Plan, Rivals, Searcher};
 use peace_agents::{AgentSpec, Budget, Greedy, Policy, Search};
-use peace_env::{Agent, Decision, Game, Position, Rng, Rules, View};
+use peace_env::{Agent, Decision, Game, Move, Position, Rng, Rules, View};
 use peace_models::{Model, Shape};
 
 fn untrained() -> Arc<Model> {
@@ -74,6 +74,26 @@ fn search_weighs_cards_by_their_odds_even_with_an_untrained_network() {
     let chosen = searcher.run(&untrained(), &position, &plan, &mut Rng::new(1)).unwrap();
     let chances = searcher.findings().nth(chosen).unwrap().win_chances;
     assert!((chances[0] - 0.5).abs() < 0.01, "{chances:?}");
+}
+
+#[test]
+fn a_search_values_a_standoff_by_how_hasty_it_takes_its_rivals_to_be() {
+    // Each card beats the next, so whoever takes one is then taken by the third.
+    let casualties = "2223333444455556666777788889999TTTTJJJJQQQQKKKAAA";
+    let json = format!(
+        r#"{{"rules":{{"players":3}},"turn":0,"main":0,"casualties":"{casualties}",
+            "seats":[{{"zone":"K--"}},{{"zone":"2--"}},{{"zone":"A--"}}]}}"#
+    );
+    let position: Position = serde_json::from_str(&json).unwrap();
+    let after_a_pass = |rivals| {
+        let mut searcher = Searcher::default();
+        let plan = Plan { rivals, finalists: 3, ..Plan::to_play(Budget::Sims(30_000)) };
+        searcher.run(&untrained(), &position, &plan, &mut Rng::new(1));
+        searcher.findings().find(|found| found.mv == Move::Pass).unwrap().win_chances[0]
+    };
+    let hasty = |haste| after_a_pass(Some(Rivals { insight: 1000.0, haste }));
+    assert!(hasty(1.0) > 0.99 && after_a_pass(None) < 0.05);
+    assert!((0.49..0.8).contains(&hasty(0.5)) && hasty(0.0) < 0.05, "{}", hasty(0.5));
 }
 
 #[test]

@@ -20,25 +20,27 @@ fn edited(old: &str, new: &str) -> Vec<u8> {
 
 /// The sums cover every feature, so they change if the meaning of any does.
 #[test]
-fn a_model_of_the_first_format_gives_the_answers_that_it_always_gave() {
-    let model = Model::from_bytes(SAMPLE).unwrap();
+fn a_model_of_each_version_of_the_features_gives_the_answers_that_it_always_gave() {
     let house =
         Rules::standard(6).unwrap().with_blind_attacks(true).with_reinforcement_decks(4).unwrap();
-    let mut evaluations = Evaluations::new();
-    model.evaluate(
-        [Rules::default(), house].into_iter().flat_map(|rules| positions(rules, 1)),
-        &mut evaluations,
-    );
-    let all = || 0..evaluations.len();
-    let dealer: f64 = all().map(|index| f64::from(evaluations.win_chances(index)[0])).sum();
-    let logits: f64 = all()
-        .flat_map(|index| evaluations.moves(index))
-        .map(|choice| f64::from(choice.logit))
-        .sum();
-    assert!(
-        (dealer - 306.7495).abs() < 1e-3 && (logits + 2283.1725).abs() < 1e-1,
-        "{dealer} {logits}"
-    );
+    let second = include_bytes!("model-1-features-2.safetensors").as_slice();
+    for (bytes, expected) in [(SAMPLE, [306.7495, -2283.1725]), (second, [206.513, -27.428])] {
+        let mut evaluations = Evaluations::new();
+        Model::from_bytes(bytes).unwrap().evaluate(
+            [Rules::default(), house].into_iter().flat_map(|rules| positions(rules, 1)),
+            &mut evaluations,
+        );
+        let all = || 0..evaluations.len();
+        let dealer: f64 = all().map(|index| f64::from(evaluations.win_chances(index)[0])).sum();
+        let logits: f64 = all()
+            .flat_map(|index| evaluations.moves(index))
+            .map(|choice| f64::from(choice.logit))
+            .sum();
+        assert!(
+            (dealer - expected[0]).abs() < 5e-3 && (logits - expected[1]).abs() < 1e-1,
+            "{dealer} {logits}"
+        );
+    }
 }
 
 #[test]

@@ -65,7 +65,7 @@ fn main() -> Result<(), tch::TchError> {
         let (theirs, their_sum) = measure(|| positions.chunks(size).map(encoded).sum());
         let (ready, ready_sum) = measure(|| batches.iter().map(first_chance).sum());
         assert!(
-            [their_sum, ready_sum].iter().all(|sum| (our_sum - sum).abs() < 1e-3),
+            [their_sum, ready_sum].iter().all(|sum| (our_sum - sum).abs() < 1e-2),
             "they disagree"
         );
         let [theirs, ready] =

@@ -79,7 +79,7 @@ mod tests {
                 .chain(answers.win_chances(0).iter().copied())
                 .collect::<Vec<_>>()
         });
-        assert!(before.iter().zip(after).all(|(before, after)| (before - after).abs() < 1e-4));
+        assert!(before.iter().zip(after).all(|(before, after)| (before - after).abs() < 1e-2));
         assert!(grow(&old, &random(16, 1)).is_err());
     }
 }

@@ -127,3 +127,54 @@ pub(crate) fn gradient(
     };
     Ok((Vec::try_from(gradient.f_to(Device::Cpu)?)?, losses))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicBool;
+
+    use ndarray::Array1;
+    use peace_env::{Rng, Rules};
+    use peace_models::Model;
+    use peace_selfplay::{Job, League, rollouts};
+
+    use super::*;
+
+    /// A game with both kinds of policy target.
+    fn setting() -> (Config, Model, Vec<Sample>) {
+        let mut config = Config::default();
+        config.ppo.late_search = true;
+        let model = Model::random(config.network.shape(), config.network.view(), &mut Rng::new(1));
+        let (league, stop) = (League::self_play(Rules::default()), AtomicBool::new(false));
+        let job = Job { model: &model, league: &league, seed: 1, games: 0..1, stop: &stop };
+        let (samples, _) = rollouts(&job, config.estimator()).unwrap();
+        (config, model, samples)
+    }
+
+    fn of(model: &Model, samples: &[Sample], config: &Config) -> Array1<f32> {
+        gradient(model.weights(), samples, config).unwrap().0.into()
+    }
+
+    fn gap(found: &Array1<f32>, expected: &Array1<f32>) -> f32 {
+        ((found - expected).pow2().sum() / expected.pow2().sum()).sqrt()
+    }
+
+    #[test]
+    fn a_batch_of_both_kinds_of_target_has_the_sum_of_their_gradients() {
+        let (config, model, samples) = setting();
+        let is_searched =
+            |sample: &Sample| matches!(sample.policy, Some(PolicyTarget::Searched(_)));
+        let (searched, others): (Vec<_>, Vec<_>) = samples.iter().cloned().partition(is_searched);
+        assert!(!searched.is_empty() && others.iter().any(|sample| sample.policy.is_some()));
+        let apart = of(&model, &searched, &config) + of(&model, &others, &config);
+        assert!(gap(&of(&model, &samples, &config), &apart) < 1e-4);
+    }
+
+    #[test]
+    fn half_precision_gives_nearly_the_same_gradient() {
+        let (mut config, model, samples) = setting();
+        let full = of(&model, &samples, &config);
+        config.optimiser.half_precision = true;
+        let gap = gap(&of(&model, &samples, &config), &full);
+        assert!(1e-4 < gap && gap < 0.1, "{gap}");
+    }
+}

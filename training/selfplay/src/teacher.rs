@@ -76,7 +76,7 @@ impl<'a> Teacher<'a> {
             prior_weight,
             value_weight: sharpness,
             // In self-play the others do follow the policy.
-            rivals: Rivals::default(),
+            rivals: Some(Rivals::default()),
             ..Plan::to_play(Budget::Sims(sims))
         };
         let best = self.searcher.run(self.model, position, &plan, rng);

@@ -16,6 +16,10 @@ static GO_ON: AtomicBool = AtomicBool::new(false);
 const GAE: Estimator =
     Estimator { lambda: 0.8, remove_luck: true, random_moves: 0.0, late_search: None };
 
+fn searching_late() -> Estimator {
+    Estimator { random_moves: 0.05, late_search: Some(Guidance::default()), ..GAE }
+}
+
 fn model() -> Model {
     Model::random(Shape::new(16, 1).unwrap(), View::Counted, &mut Rng::new(1))
 }
@@ -50,7 +54,8 @@ fn games_do_not_depend_on_the_number_of_threads() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let job = job(&model, &league, 20);
         pool.install(|| {
-            (guided_games(&job, &Guidance::default()).unwrap(), rollouts(&job, GAE).unwrap())
+            let played = [GAE, searching_late()].map(|how| rollouts(&job, how).unwrap());
+            (guided_games(&job, &Guidance::default()).unwrap(), played)
         })
     };
     assert_eq!(on(1), on(3));
@@ -133,6 +138,50 @@ fn taking_out_the_luck_narrows_the_advantages_and_keeps_their_mean() {
         plain.std(1.0)
     );
     assert!((without_luck.mean().unwrap() - plain.mean().unwrap()).abs() < 0.01);
+}
+
+#[test]
+fn a_late_search_teaches_every_choice_once_the_main_pile_is_gone_and_none_before() {
+    let (model, league) = (model(), mixed());
+    let (samples, _) = rollouts(&job(&model, &league, 16), searching_late()).unwrap();
+    let (mut searched, mut drawn) = (0, 0);
+    for Sample { position, policy, .. } in samples {
+        let is_late_choice = position.main_pile() == 0 && classes(&position) > 1;
+        match policy {
+            Some(PolicyTarget::Searched(policy)) => {
+                assert!(is_late_choice && policy.len() == classes(&position));
+                searched += 1;
+            }
+            Some(PolicyTarget::Played { .. }) => {
+                assert!(!is_late_choice);
+                drawn += 1;
+            }
+            None => {}
+        }
+    }
+    assert!(searched > 100 && drawn > 100);
+}
+
+#[test]
+fn a_random_move_teaches_no_policy_but_the_value_of_where_it_leads() {
+    let (model, league) = (model(), League::self_play(Rules::default()));
+    let at_random = Estimator { random_moves: 1.0, remove_luck: false, ..GAE };
+    let (samples, stats) = rollouts(&job(&model, &league, 8), at_random).unwrap();
+    assert!(samples.iter().all(|sample| classes(&sample.position) <= 1));
+    let awaiting = samples.iter().filter(|sample| sample.position.possible_cards().is_some());
+    assert!(awaiting.count() as u64 > stats.turns / 2);
+}
+
+#[test]
+fn opponents_turns_teach_values_except_in_a_best_response() {
+    let model = model();
+    let watched = |league| {
+        let (samples, _) = rollouts(&job(&model, &league, 8), GAE).unwrap();
+        samples.iter().filter(|it| classes(&it.position) > 0 && it.policy.is_none()).count()
+    };
+    assert!(watched(mixed()) > 100);
+    let seats = vec![(None, 0.0), (Some(Arc::new(Greedy) as Arc<dyn Agent>), 1.0)];
+    assert_eq!(watched(League { seats, ..mixed() }), 0);
 }
 
 /// Plays as `greedy` and counts the first moves that it makes as the dealer, or always flips.

@@ -20,6 +20,7 @@ fn real_positions() -> Vec<Position> {
     [standard(2), standard(4), house, standard(9)].into_iter().flat_map(play).collect()
 }
 
+/// The margins allow for the 16-bit arithmetic that some CPUs use.
 #[test]
 fn tch_and_our_own_inference_agree_on_real_positions() {
     let positions = real_positions();
@@ -40,7 +41,7 @@ fn tch_and_our_own_inference_agree_on_real_positions() {
         for (index, position) in positions.iter().enumerate() {
             for (seat, player) in position.players().iter().enumerate() {
                 let theirs = if player.is_in() { log_chances[index][seat].exp() } else { 0.0 };
-                assert!((ours.win_chances(index)[seat] - theirs).abs() < 1e-4);
+                assert!((ours.win_chances(index)[seat] - theirs).abs() < 1e-3);
             }
             if to_move(position) {
                 let (moves, theirs) = (ours.moves(index), log_policies.next().unwrap());
@@ -50,7 +51,7 @@ fn tch_and_our_own_inference_agree_on_real_positions() {
                         - sum.ln() as f32
                         - theirs)
                         .abs()
-                        < 1e-3)
+                        < 1e-2)
                 );
             }
         }

@@ -1,0 +1,229 @@
+//! The positions that a search has met, joined by moves and cards. Each holds a value for each seat.
+//!
+//! Lines that reach the same position share it. No position can come twice in a game, so there are
+//! no cycles.
+
+use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
+use peace_env::{Position, Status};
+use peace_models::{Evaluations, Model};
+
+use super::edge::{self, Edge};
+use super::rivals::Rivals;
+
+/// A search ends early once its graph takes this much memory.
+const MAX_BYTES: usize = 128 << 20;
+/// A graph keeps no more than this many nodes' memory for the next search.
+const KEPT_NODES: usize = 1 << 15;
+/// How much a move's prior counts against its value below the root.
+const EXPLORATION: f32 = 0.5;
+/// A move that has not been tried is taken to be this much worse than its position, in log-odds.
+const UNTRIED_PENALTY: f32 = 0.1;
+const ROOT: usize = 0;
+
+/// What happens next at a node.
+#[derive(Clone, Copy, Debug)]
+enum Next {
+    /// This seat looks for its best move.
+    Best(u8),
+    /// This seat moves as [`Rivals`] says.
+    Rival(u8),
+    Card,
+    Nothing,
+}
+
+#[derive(Clone, Debug)]
+struct Node {
+    next: Next,
+    visits: u32,
+    edges: Range<u32>,
+}
+
+/// For each node, every seat's chance to win: by the search, then by the network alone.
+#[derive(Debug, Default)]
+struct Values {
+    players: usize,
+    chances: Vec<f32>,
+}
+
+impl Values {
+    fn searched(&self, node: usize) -> &[f32] {
+        &self.chances[2 * self.players * node..][..self.players]
+    }
+
+    /// What `seat` gains at `node` by `edge`, once that has been tried.
+    fn gain(&self, node: usize, edge: &Edge, seat: u8) -> Option<f32> {
+        let chance = |node| self.searched(node)[usize::from(seat)];
+        Some(advantage(chance(edge.target()?), chance(node)))
+    }
+}
+
+/// Its memory is reused from search to search.
+#[derive(Debug, Default)]
+pub(super) struct Graph {
+    /// The one seat that is no rival, unless none is.
+    searcher: Option<u8>,
+    rivals: Rivals,
+    nodes: Vec<Node>,
+    edges: Vec<Edge>,
+    values: Values,
+    by_hash: HashMap<u64, u32>,
+    path: Vec<usize>,
+    evaluations: Evaluations,
+}
+
+/// The gain from `base` to `value` in about log-odds, so that it means the same at any table.
+pub fn advantage(value: f32, base: f32) -> f32 {
+    (value - base) / (base * (1.0 - base) + 0.02)
+}
+
+impl Graph {
+    pub(super) fn restart(&mut self, model: &Model, root: &Position, rivals: Option<Rivals>) {
+        self.values.players = root.rules().players();
+        self.searcher = rivals.map(|_| root.turn().0);
+        self.rivals = rivals.unwrap_or_default();
+        if self.nodes.len() > KEPT_NODES {
+            (self.nodes, self.edges, self.values.chances, self.by_hash) = Default::default();
+        }
+        self.nodes.clear();
+        self.edges.clear();
+        self.values.chances.clear();
+        self.by_hash.clear();
+        self.expand(model, root);
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        let lists = size_of_val(&*self.nodes) + size_of_val(&*self.edges);
+        let table = self.by_hash.capacity() * size_of::<(u64, u32)>();
+        lists + size_of_val(&*self.values.chances) + table >= MAX_BYTES
+    }
+
+    pub(super) fn root_edges(&self) -> &[Edge] {
+        &self.edges[self.edges_of(ROOT)]
+    }
+
+    /// Each seat's chance to win at the root.
+    pub(super) fn win_chances(&self) -> &[f32] {
+        self.values.searched(ROOT)
+    }
+
+    /// The same after one of the root's edges, if it has been tried.
+    pub(super) fn win_chances_after(&self, edge: &Edge) -> &[f32] {
+        self.values.searched(edge.target().unwrap_or(ROOT))
+    }
+
+    fn edges_of(&self, node: usize) -> Range<usize> {
+        let edges = &self.nodes[node].edges;
+        edges.start as usize..edges.end as usize
+    }
+
+    /// Goes down through one of the root's edges, to a new position or the game's end.
+    ///
+    /// `position` starts as the root's.
+    pub(super) fn simulate(&mut self, model: &Model, position: &mut Position, mut edge: usize) {
+        self.path.clear();
+        self.path.push(ROOT);
+        loop {
+            self.edges[edge].take(position);
+            let node = match self.edges[edge].target() {
+                Some(node) => node,
+                None => self.node_of(position),
+            };
+            self.edges[edge].arrive(node);
+            if node == self.nodes.len() {
+                self.expand(model, position);
+                break;
+            }
+            edge = match self.nodes[node].next {
+                Next::Best(mover) => self.select_move(node, mover),
+                // In proportion to the odds, with no randomness to add noise.
+                Next::Rival(_) | Next::Card => {
+                    self.best_edge(node, |edge| edge.odds / (edge.visits as f32 + 0.5))
+                }
+                Next::Nothing => break,
+            };
+            self.path.push(node);
+        }
+        while let Some(node) = self.path.pop() {
+            self.back_up(node);
+        }
+    }
+
+    /// A position that is new gets the next number.
+    fn node_of(&mut self, position: &Position) -> usize {
+        match self.by_hash.entry(FixedState::default().hash_one(position)) {
+            Entry::Occupied(known) => *known.get() as usize,
+            Entry::Vacant(new) => *new.insert(self.nodes.len() as u32) as usize,
+        }
+    }
+
+    fn expand(&mut self, model: &Model, position: &Position) {
+        model.evaluate([position], &mut self.evaluations);
+        for _ in 0..2 {
+            self.values.chances.extend_from_slice(self.evaluations.win_chances(0));
+        }
+        let (first, mover) = (self.edges.len(), position.turn().0);
+        match position.possible_cards() {
+            Some(cards) => self.edges.extend(edge::for_cards(cards)),
+            None => self.edges.extend(edge::for_moves(self.evaluations.moves(0))),
+        }
+        let is_rival = self.searcher.is_some_and(|seat| seat != mover) && position.players_in() > 2;
+        let next = match position.status() {
+            Status::Over(_) => Next::Nothing,
+            Status::Card(_) => Next::Card,
+            Status::Move(_) if is_rival => {
+                self.rivals.meet(position, &mut self.edges[first..]);
+                Next::Rival(mover)
+            }
+            Status::Move(_) => Next::Best(mover),
+        };
+        self.nodes.push(Node { next, visits: 1, edges: first as u32..self.edges.len() as u32 });
+    }
+
+    /// PUCT.
+    fn select_move(&self, node: usize, mover: u8) -> usize {
+        let curiosity = EXPLORATION * (self.nodes[node].visits as f32).sqrt();
+        self.best_edge(node, |edge| {
+            let gain = self.values.gain(node, edge, mover).unwrap_or(-UNTRIED_PENALTY);
+            gain + curiosity * edge.prior / (1 + edge.visits) as f32
+        })
+    }
+
+    fn best_edge(&self, node: usize, score: impl Fn(&Edge) -> f32) -> usize {
+        let mut best = (f32::NEG_INFINITY, self.edges_of(node).start);
+        for edge in self.edges_of(node) {
+            let score = score(&self.edges[edge]);
+            best = if score > best.0 { (score, edge) } else { best };
+        }
+        best.1
+    }
+
+    /// The best moves count by their visits. Cards and rivals' moves count by their odds, and the
+    /// node's own evaluation stands in for those not yet seen, so that a lucky few cannot sway it.
+    fn back_up(&mut self, node: usize) {
+        self.nodes[node].visits += 1;
+        let (Node { next, visits, .. }, edges) = (self.nodes[node].clone(), self.edges_of(node));
+        let edges = &mut self.edges[edges];
+        if let Next::Rival(mover) = next {
+            self.rivals.weigh(edges, |edge| self.values.gain(node, edge, mover));
+        }
+        let (players, chances) = (self.values.players, &mut self.values.chances);
+        let (searched, own) = (2 * players * node, 2 * players * node + players);
+        chances.copy_within(own..own + players, searched);
+        for edge in edges {
+            let Some(target) = edge.target() else { continue };
+            let weight = match next {
+                Next::Best(_) => edge.visits as f32 / visits as f32,
+                _ => edge.odds,
+            };
+            for seat in 0..players {
+                let surprise = chances[2 * players * target + seat] - chances[own + seat];
+                chances[searched + seat] += weight * surprise;
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! What the model card claims, as far as it is quick to check.
+
+use std::sync::Arc;
+
+use peace_agents::{Heuristic, Policy};
+use peace_arena::Match;
+use peace_env::{Agent, Game, Rng, Rules};
+use peace_models::Model;
+use rayon::prelude::*;
+
+use crate::{greedy, rules};
+
+/// For each tenth: the number of predictions, their sum, and how many came true.
+type Tenths = ndarray::Array2<f64>;
+
+fn predictions(agent: &dyn Agent, number: u64) -> Tenths {
+    let mut game = Game::new(Rules::default(), Rng::for_cards(900, number));
+    let (mut rng, mut predicted) = (Rng::new(number), Vec::new());
+    while !game.position().is_over() {
+        let chances = Model::shipped().win_chances(game.position());
+        let seats = game.position().players().iter().zip(chances).enumerate();
+        predicted.extend(
+            seats
+                .filter(|(_, (player, _))| player.is_in())
+                .map(|(seat, (_, chance))| (seat, chance)),
+        );
+        game.play(agent.choose(game.position(), &mut rng).unwrap()).unwrap();
+    }
+    let mut tenths = Tenths::zeros((10, 3));
+    for (seat, chance) in predicted {
+        let won = seat == game.position().turn().index();
+        let mut tenth = tenths.row_mut(((chance * 10.0) as usize).min(9));
+        tenth += &ndarray::arr1(&[1.0, chance.into(), won.into()]);
+    }
+    tenths
+}
+
+/// The widest gap, in points, between a tenth's predictions and what happened.
+fn calibration(spec: &str, games: u64) -> f64 {
+    let agent = spec.parse::<peace_agents::AgentSpec>().unwrap().build().unwrap();
+    let games = (0..games).into_par_iter().map(|number| predictions(&*agent, number));
+    let tenths = games.reduce(|| Tenths::zeros((10, 3)), |sum, more| sum + more);
+    let gaps = tenths.rows().into_iter().map(|tenth| {
+        let [predicted, happened] = [1, 2].map(|column| 100.0 * tenth[column] / tenth[0]);
+        println!("{spec}: predicted {predicted:.1}%, happened {happened:.1}%");
+        (predicted - happened).abs()
+    });
+    gaps.fold(0.0, f64::max)
+}
+
+#[test]
+#[ignore = "a measurement; run it with --nocapture"]
+fn its_chances_to_win_come_true_in_self_play() {
+    assert!(calibration("policy", 20_000) < 3.0);
+}
+
+#[test]
+fn its_policy_beats_the_baselines_at_small_and_large_tables() {
+    let policy: Arc<dyn Agent> = Arc::new(Policy::new(Model::shipped()));
+    let least = |players, against, games| {
+        let contest = Match::new(rules(players), policy.clone(), against).with_seed(3);
+        contest.evaluate(games).unwrap().ci95[0]
+    };
+    assert!(least(4, greedy(), 1000) > 0.52 && least(4, Arc::new(Heuristic), 1000) > 0.25);
+    assert!(least(12, greedy(), 120) > 1.5 / 12.0);
+}
