@@ -86,7 +86,6 @@ impl Quantised {
     }
 
     #[target_feature(enable = "avx512f,avx512vnni")]
-    #[expect(clippy::needless_range_loop, reason = "constant bounds keep the sums in registers")]
     fn tile<const ROWS: usize, const LANES: usize>(
         &self,
         inputs: &Rounded,
