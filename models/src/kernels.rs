@@ -1,7 +1,7 @@
 //! Matrix arithmetic on fixed-size arrays, which the compiler turns into vector instructions.
 //!
-//! Everything is inlined into its caller, so one source serves each instruction set. `FUSED` says
-//! whether that set has a fused multiply-add. A row's sums never depend on the rows around it.
+//! Everything here is inlined into its caller, so one source serves each instruction set. `FUSED`
+//! says whether that set has a fused multiply-add. A row's sums never depend on the rows around it.
 
 #[cfg(target_arch = "x86_64")]
 pub(crate) mod quantised;

@@ -17,8 +17,8 @@ use super::rivals::Rivals;
 
 /// A search ends early once its graph takes this much memory.
 const MAX_BYTES: usize = 128 << 20;
-/// A graph keeps no more than this many nodes' memory for the next search.
-const KEPT_NODES: usize = 1 << 15;
+/// A larger graph's memory is not kept for the next search.
+const KEPT_BYTES: usize = 16 << 20;
 /// How much a move's prior counts against its value below the root.
 const EXPLORATION: f32 = 0.5;
 /// A move that has not been tried is taken to be this much worse than its position, in log-odds.
@@ -65,7 +65,7 @@ impl Values {
 /// Its memory is reused from search to search.
 #[derive(Debug, Default)]
 pub(super) struct Graph {
-    /// The one seat that is no rival, unless none is.
+    /// Whose rivals the other seats are. Without it, every seat looks for its best move.
     searcher: Option<u8>,
     rivals: Rivals,
     nodes: Vec<Node>,
@@ -86,7 +86,7 @@ impl Graph {
         self.values.players = root.rules().players();
         self.searcher = rivals.map(|_| root.turn().0);
         self.rivals = rivals.unwrap_or_default();
-        if self.nodes.len() > KEPT_NODES {
+        if self.bytes() > KEPT_BYTES {
             (self.nodes, self.edges, self.values.chances, self.by_hash) = Default::default();
         }
         self.nodes.clear();
@@ -97,9 +97,14 @@ impl Graph {
     }
 
     pub(super) fn is_full(&self) -> bool {
+        self.bytes() >= MAX_BYTES
+    }
+
+    /// It goes by lengths and not capacities, which would depend on earlier searches.
+    fn bytes(&self) -> usize {
+        let table = 2 * self.by_hash.len() * size_of::<(u64, u32)>();
         let lists = size_of_val(&*self.nodes) + size_of_val(&*self.edges);
-        let table = self.by_hash.capacity() * size_of::<(u64, u32)>();
-        lists + size_of_val(&*self.values.chances) + table >= MAX_BYTES
+        table + lists + size_of_val(&*self.values.chances)
     }
 
     pub(super) fn root_edges(&self) -> &[Edge] {

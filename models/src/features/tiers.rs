@@ -21,7 +21,8 @@ pub(super) struct Tiers {
     highest: [usize; 3],
     in_play: ByTier,
     unseen: ByTier,
-    /// For each rank, the row of the first seat that shows a card which beats it.
+    /// For each rank, the row of the first seat that shows a card which beats it. A seat's own
+    /// cards count too.
     first_threat: [u8; Rank::COUNT],
     /// For each rank, the chance that the mover's next card from its deck beats it, or half ties it.
     movers_draw: ByRank,

@@ -72,7 +72,7 @@ settings!(Config {
         league: League,
         /// How both learners follow their gradients, with Muon and AdamW.
         optimiser: OptimiserSettings,
-        /// For algo = "search", and for ppo.late_search.
+        /// For algo = "search". ppo.late_search takes those from late_sims to lambda.
         search: SearchSettings,
         /// For algo = "ppo".
         ppo: PpoSettings,
@@ -159,7 +159,8 @@ settings!(PpoSettings {
     lambda: Fraction = Real(0.8),
     /// Evaluates the cards that could have come, and takes their luck out of every advantage.
     remove_luck: bool = false,
-    /// Once the main pile is gone, a search picks the moves and gives their targets.
+    /// Once the main pile is gone, a search picks the moves and gives their targets. It needs
+    /// remove_luck, and self-play in the league.
     late_search: bool = false,
     /// The share of the policy's moves made at random, so that bad positions are valued well too.
     random_moves: Fraction = Real(0.0),

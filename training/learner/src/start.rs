@@ -10,7 +10,7 @@ use peace_env::View;
 use peace_models::{Model, Shape};
 
 use crate::config::Config;
-use crate::config::values::Count;
+use crate::config::values::{Algo, Count};
 use crate::evaluation::Agents;
 use crate::folder::{CONFIG, Folder};
 use crate::progress::note;
@@ -171,6 +171,13 @@ fn check(config: &Config) -> Result<()> {
         !config.league.is_fixed() || !config.league.agents.is_empty(),
         "[league] has nobody to fill the seats: current and past are 0, and there are no agents"
     );
+    if config.algo == Algo::Ppo && config.ppo.late_search {
+        ensure!(
+            config.ppo.remove_luck && config.league.current.0 > 0.0,
+            "ppo.late_search needs ppo.remove_luck = true and a league.current above 0: without \
+             them the values that a search reads are never learned"
+        );
+    }
     if config.deterministic {
         ensure!(config.device.0 == tch::Device::Cpu, "a deterministic run needs device = \"cpu\"");
         let mut specs = config.league.agents.iter().map(|opponent| opponent.agent.to_string());

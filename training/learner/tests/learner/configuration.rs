@@ -74,6 +74,7 @@ fn a_mistake_in_the_flags_is_refused_before_anything_is_written() {
         ("--minutes 0", 2, "--minutes"),
         ("--set search.lambda=2", 2, "search.lambda"),
         ("--set league.current=0 --set league.past=0", 2, "nobody to fill the seats"),
+        ("--algo ppo --set ppo.late_search=true", 2, "needs ppo.remove_luck"),
         ("--players 40 --decks 1", 2, "at least 3 decks"),
         ("--deterministic --against mcts:ms=1", 2, "depends on the clock"),
         ("--init tiny.toml", 1, "tiny.toml: it is not a whole safetensors file"),
@@ -150,6 +151,9 @@ fn the_examples_in_the_manual_work() {
         fs::write(place.path("my.toml"), config).unwrap();
         assert!(place.train("--print-config --config my.toml").contains("blind_attacks = true"));
     }
+    fs::write(place.path("my.toml"), include_str!("../../../../models/best-response.toml"))
+        .unwrap();
+    assert!(place.train("--print-config --config my.toml").contains("init = \"shipped\""));
 }
 
 #[test]
