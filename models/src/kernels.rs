@@ -37,7 +37,8 @@ impl Lane {
 pub(crate) fn relu(lanes: &mut [Lane]) {
     for lane in lanes {
         for number in &mut lane.0 {
-            *number = if *number > 0.0 { *number } else { 0.0 };
+            // An `if` here becomes a masked store, which is slow on AMD.
+            *number = number.max(0.0);
         }
     }
 }
@@ -50,13 +51,15 @@ pub(crate) fn dot<const FUSED: bool>(left: &[Lane], right: &[Lane]) -> f32 {
             *sum = multiply_add::<FUSED>(left.0[index], right.0[index], *sum);
         }
     }
+    // Otherwise the compiler works backwards from the last sum, two numbers at a time.
+    let sums = std::hint::black_box(sums);
     let half: [f32; 8] = std::array::from_fn(|index| sums[index] + sums[index + 8]);
     let quarter: [f32; 4] = std::array::from_fn(|index| half[index] + half[index + 4]);
     (quarter[0] + quarter[2]) + (quarter[1] + quarter[3])
 }
 
-/// Adds to `sum` the given rows of `matrix`, each times its factor. `WIDE` says that a register
-/// holds a whole lane.
+/// Adds to `sum` the given rows of `matrix`, each times its factor. `WIDE` says that the registers
+/// hold six lanes.
 #[inline(always)]
 pub(crate) fn add_rows<const FUSED: bool, const WIDE: bool>(
     sum: &mut [Lane],

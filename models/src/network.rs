@@ -20,7 +20,7 @@ struct Block<Dense> {
 enum Blocks {
     Portable(Vec<Block<Matrix>>),
     #[cfg(target_arch = "x86_64")]
-    Avx2(Vec<Block<Matrix>>),
+    Avx2(Vec<Block<Quantised>>),
     #[cfg(target_arch = "x86_64")]
     Avx512(Vec<Block<Quantised>>),
 }
@@ -39,8 +39,14 @@ impl Blocks {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vnni") {
             return Self::Avx512(pack(blocks, Quantised::new));
-        } else if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
-            return Self::Avx2(pack(blocks, Matrix::new));
+        }
+        Self::fastest_without_avx512(blocks)
+    }
+
+    fn fastest_without_avx512(blocks: &[[&[f32]; 4]]) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
+            return Self::Avx2(pack(blocks, Quantised::new));
         }
         Self::Portable(pack(blocks, Matrix::new))
     }
@@ -102,10 +108,10 @@ impl Network {
         match &self.blocks {
             Blocks::Portable(blocks) => self.run_portable(blocks, inputs, scratch, outputs),
             #[cfg(target_arch = "x86_64")]
-            // SAFETY: `Blocks::fastest` found the features that the function is compiled for.
+            // SAFETY: `Blocks` detected the features that the function is compiled for.
             Blocks::Avx2(blocks) => unsafe { self.run_avx2(blocks, inputs, scratch, outputs) },
             #[cfg(target_arch = "x86_64")]
-            // SAFETY: `Blocks::fastest` found the features that the function is compiled for.
+            // SAFETY: `Blocks` detected the features that the function is compiled for.
             Blocks::Avx512(blocks) => unsafe { self.run_avx512(blocks, inputs, scratch, outputs) },
         }
     }
@@ -121,7 +127,7 @@ impl Network {
     ) {
         let mut rounded = std::mem::take(&mut scratch.rounded);
         self.forward::<true, true, _>(blocks, inputs, scratch, out, |dense, from, to| {
-            dense.accumulate(from, to, &mut rounded);
+            dense.accumulate_avx512(from, to, &mut rounded);
         });
         scratch.rounded = rounded;
     }
@@ -130,15 +136,16 @@ impl Network {
     #[target_feature(enable = "avx2,fma")]
     fn run_avx2(
         &self,
-        blocks: &[Block<Matrix>],
+        blocks: &[Block<Quantised>],
         inputs: &Inputs,
         scratch: &mut Scratch,
         out: &mut Outputs,
     ) {
-        // A closure is compiled for this function's features, and a bare function need not be.
-        self.forward::<true, false, _>(blocks, inputs, scratch, out, |dense, from, to| {
-            dense.accumulate::<true>(from, to);
+        let mut rounded = std::mem::take(&mut scratch.rounded);
+        self.forward::<true, true, _>(blocks, inputs, scratch, out, |dense, from, to| {
+            dense.accumulate_avx2(from, to, &mut rounded);
         });
+        scratch.rounded = rounded;
     }
 
     #[inline(never)]
@@ -274,7 +281,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_portable_code_agrees_with_this_cpus_best_at_every_kind_of_width() {
+    fn the_portable_code_agrees_with_this_cpus_vector_code_at_every_kind_of_width() {
         let mut rng = Rng::new(1);
         let mut inputs = Inputs::default();
         let mut game = Game::new(Rules::standard(5).unwrap(), Rng::new(2));
@@ -294,12 +301,11 @@ mod tests {
                 );
                 outputs.moves.iter().map(|choice| choice.logit).chain(outputs.win_chances).collect()
             };
-            let best = numbers(Blocks::fastest);
             let portable = numbers(|blocks| Blocks::Portable(pack(blocks, Matrix::new)));
-            assert!(best.len() > 1000 && best.len() == portable.len());
-            assert!(
-                best.iter().zip(portable).all(|(best, portable)| (best - portable).abs() < 1e-4)
-            );
+            for fast in [numbers(Blocks::fastest), numbers(Blocks::fastest_without_avx512)] {
+                assert!(fast.len() > 1000 && fast.len() == portable.len());
+                assert!(fast.iter().zip(&portable).all(|(fast, slow)| (fast - slow).abs() < 1e-4));
+            }
         }
     }
 }
