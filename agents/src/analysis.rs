@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Instant;
 
-use peace_env::{Move, Position, Rng};
-use peace_models::Model;
+use peace_env::{Decision, Move, Position, Rng};
+use peace_models::{Evaluator, EvaluatorError, Model};
 use serde::Serialize;
 
-use crate::search::{Plan, with_searcher};
+use crate::budget::Spending;
+use crate::search::{Settings, search_each};
 use crate::{Budget, endgame};
 
 /// The solver visits about this many positions while the search evaluates one.
@@ -48,26 +48,41 @@ pub struct Analysis {
 /// Solves an endgame exactly if that takes no longer than `budget` would, roughly. Otherwise it
 /// searches every class of legal move at least once, and the best few for longest.
 pub fn analyze(position: &Position, model: &Arc<Model>, budget: Budget, rng: &mut Rng) -> Analysis {
-    let started = Instant::now();
+    let analyses = analyze_batch(&**model, budget, &mut [Decision::new(position, rng)]);
+    analyses.expect("a model always answers, and nothing interrupts it").remove(0)
+}
+
+/// Like [`analyze`], with any network, for positions whose searches run side by side.
+pub fn analyze_batch(
+    evaluator: &dyn Evaluator,
+    budget: Budget,
+    decisions: &mut [Decision<'_>],
+) -> Result<Vec<Analysis>, EvaluatorError> {
     let nodes = match budget {
         Budget::Sims(sims) => u64::from(sims) * NODES_A_SIM,
         Budget::Millis(millis) => u64::from(millis) * NODES_A_MILLISECOND,
     };
-    let nodes = endgame::allowance(position, nodes.clamp(FEWEST_NODES, MOST_NODES));
-    let solution = endgame::solve(position, nodes);
-    let moves = match (&solution, budget) {
-        (Ok(solution), _) => solution.iter().map(|&found| solved(position, found)).collect(),
-        (Err(_), Budget::Millis(millis)) => {
-            let left = millis.saturating_sub(started.elapsed().as_millis() as u32);
-            searched(position, model, Budget::Millis(left.max(1)), rng)
-        }
-        (Err(_), _) => searched(position, model, budget, rng),
-    };
-    let win_chances = match moves.first() {
-        Some(best) => best.win_chances.clone(),
-        None => widened(&model.win_chances(position)),
-    };
-    Analysis { moves, win_chances, exact: solution.is_ok() }
+    let (mut analyses, mut budgets) = (Vec::new(), Vec::new());
+    for &mut Decision { position, interrupt, .. } in &mut *decisions {
+        let spending = Spending::start(budget);
+        let nodes = endgame::allowance(position, nodes.clamp(FEWEST_NODES, MOST_NODES));
+        let solution = endgame::solve_until(position, nodes, interrupt).ok();
+        interrupt.check()?;
+        budgets.push(solution.is_none().then(|| spending.rest()));
+        analyses.push(solution.map(|moves| {
+            let moves: Vec<_> = moves.into_iter().map(|found| solved(position, found)).collect();
+            Analysis { win_chances: moves[0].win_chances.clone(), moves, exact: true }
+        }));
+    }
+    let positions: Vec<_> = decisions.iter().map(|decision| decision.position).collect();
+    let settings = |index: usize, position: &_| Some(settings(position, budgets[index]?));
+    search_each(evaluator, decisions, settings, |index, search| {
+        let moves = searched(positions[index], search.moves().map(|(mv, _, after)| (mv, after)));
+        let best = moves.first().map(|best| best.win_chances.clone());
+        let win_chances = best.unwrap_or_else(|| widened(search.win_chances()));
+        analyses[index] = Some(Analysis { moves, win_chances, exact: false });
+    })?;
+    Ok(analyses.into_iter().flatten().collect())
 }
 
 fn solved(position: &Position, (mv, win_probability): (Move, f64)) -> MoveValue {
@@ -79,33 +94,29 @@ fn solved(position: &Position, (mv, win_probability): (Move, f64)) -> MoveValue 
     MoveValue { mv, win_probability, win_chances: position.rules().seats().map(chance).collect() }
 }
 
-fn searched(
-    position: &Position,
-    model: &Arc<Model>,
-    budget: Budget,
-    rng: &mut Rng,
-) -> Vec<MoveValue> {
+fn settings(position: &Position, budget: Budget) -> Settings {
     let mut classes = 0;
     position.for_each_class(|_, _| classes += 1);
     let budget = match budget {
         Budget::Sims(sims) => Budget::Sims(sims.max(classes)),
         timed => timed,
     };
-    // With rivals, the figures would favour whoever is to move.
-    let plan = Plan {
+    // With an opponent model, the figures would favour whoever is to move.
+    Settings {
         considered: usize::MAX,
         finalists: 4,
         prior_weight: 0.0,
-        rivals: None,
-        ..Plan::to_play(budget)
-    };
-    let by_class: HashMap<_, _> = with_searcher(|searcher| {
-        searcher.run(model, position, &plan, rng);
-        searcher
-            .findings()
-            .map(|found| (position.class_of(found.mv), widened(found.win_chances)))
-            .collect()
-    });
+        opponents: None,
+        ..Settings::new(budget)
+    }
+}
+
+fn searched<'a>(
+    position: &Position,
+    classes: impl Iterator<Item = (Move, &'a [f32])>,
+) -> Vec<MoveValue> {
+    let by_class: HashMap<_, _> =
+        classes.map(|(mv, after)| (position.class_of(mv), widened(after))).collect();
     let value = |mv| {
         let win_chances = by_class[&position.class_of(mv)].clone();
         MoveValue { mv, win_probability: win_chances[position.turn().index()], win_chances }

@@ -1,9 +1,9 @@
 //! Opponents for people, from `beginner` to `champion`.
 
-use peace_env::{Agent, AgentError, Move, MoveClass, Position, Rng};
+use peace_env::{Agent, AgentError, Decision, Interrupt, Move, MoveClass, Position, Rng};
 use peace_models::{Model, MoveLogit};
 
-use crate::policy::{favourite, with_evaluations};
+use crate::policy::{evaluate, favourite};
 use crate::{Budget, Policy, Search, endgame};
 
 const STRONG: Budget = Budget::Sims(32);
@@ -21,7 +21,7 @@ pub(crate) enum Level {
 /// How often, in percent, a player thinks of each move of a kind.
 ///
 /// The weaker levels err as people do: they play the best of the moves that they noticed.
-struct Attention {
+struct NoticeRates {
     wins: usize,
     ties: usize,
     sacrifices: usize,
@@ -29,10 +29,10 @@ struct Attention {
     waiting: usize,
 }
 
-const BEGINNER: Attention = Attention { wins: 38, ties: 5, sacrifices: 0, waiting: 0 };
-const CASUAL: Attention = Attention { wins: 75, ties: 30, sacrifices: 10, waiting: 30 };
+const BEGINNER: NoticeRates = NoticeRates { wins: 38, ties: 5, sacrifices: 0, waiting: 0 };
+const CASUAL: NoticeRates = NoticeRates { wins: 75, ties: 30, sacrifices: 10, waiting: 30 };
 
-impl Attention {
+impl NoticeRates {
     fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
         let can_flip = position.check(Move::Flip).is_ok();
         let noticed = |choice: &&MoveLogit| {
@@ -45,11 +45,10 @@ impl Attention {
             };
             rng.below(100) < percent
         };
-        with_evaluations(|evaluations| {
-            Model::shipped().evaluate([position], evaluations);
+        evaluate(&*Model::shipped(), &[position], |evaluations| {
             let moves = evaluations.moves(0);
             favourite(moves.iter().filter(noticed)).or_else(|| favourite(moves))
-        })
+        })?
         .ok_or_else(crate::no_move)
     }
 }
@@ -60,17 +59,15 @@ fn champions_budget(position: &Position) -> Budget {
 }
 
 /// Of equally good moves it takes the policy's choice, since an opponent may yet go wrong.
-fn perfect_move(position: &Position) -> Option<Move> {
+fn perfect_move(position: &Position, interrupt: Interrupt) -> Option<Move> {
     if !endgame::is_endgame(position) {
         return None;
     }
-    let mut moves = with_evaluations(|evaluations| {
-        Model::shipped().evaluate([position], evaluations);
-        evaluations.moves(0).to_vec()
-    });
+    let mut moves =
+        evaluate(&*Model::shipped(), &[position], |found| found.moves(0).to_vec()).ok()?;
     moves.sort_by(|a, b| b.logit.total_cmp(&a.logit));
     let nodes = endgame::allowance(position, CHAMPION_NODES);
-    endgame::best_move(position, moves.iter().map(|choice| choice.mv), nodes).ok()
+    endgame::best_move(position, moves.iter().map(|choice| choice.mv), nodes, interrupt).ok()
 }
 
 impl Agent for Level {
@@ -83,17 +80,20 @@ impl Agent for Level {
     }
 
     fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
+        self.decide(&mut Decision::new(position, rng))
+    }
+
+    fn decide(&self, decision: &mut Decision<'_>) -> Result<Move, AgentError> {
+        let position = decision.position;
         match self {
-            Level::Beginner => BEGINNER.choose(position, rng),
-            Level::Casual => CASUAL.choose(position, rng),
+            Level::Beginner => BEGINNER.choose(position, decision.rng),
+            Level::Casual => CASUAL.choose(position, decision.rng),
             // While the main pile lasts, a search does not improve on the policy.
-            _ if position.main_pile() > 0 => Policy::new(Model::shipped()).choose(position, rng),
-            Level::Strong => Search::new(Model::shipped(), STRONG).choose(position, rng),
-            Level::Champion => match perfect_move(position) {
+            _ if position.main_pile() > 0 => Policy::new(Model::shipped()).decide(decision),
+            Level::Strong => Search::new(Model::shipped(), STRONG).decide(decision),
+            Level::Champion => match perfect_move(position, decision.interrupt) {
                 Some(mv) => Ok(mv),
-                None => {
-                    Search::new(Model::shipped(), champions_budget(position)).choose(position, rng)
-                }
+                None => Search::new(Model::shipped(), champions_budget(position)).decide(decision),
             },
         }
     }

@@ -22,10 +22,12 @@ mod mcts;
 mod named;
 mod policy;
 mod random;
-mod search;
+pub mod search;
 mod spec;
 
-pub use analysis::{Analysis, MoveValue, analyze};
+use peace_env::{AgentError, Move};
+
+pub use analysis::{Analysis, MoveValue, analyze, analyze_batch};
 pub use budget::Budget;
 pub use greedy::Greedy;
 pub use heuristic::Heuristic;
@@ -35,13 +37,22 @@ pub use random::Random;
 pub use search::Search;
 pub use spec::{AgentSpec, SpecError};
 
-/// What self-play needs of the search. It may change in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::search::{Finding, Plan, Rivals, Searcher, advantage};
+/// The error of an agent that is asked to move when no move is due.
+fn no_move() -> AgentError {
+    "the position is not waiting for a move".into()
 }
 
-/// The error of an agent that is asked to move when no move is due.
-fn no_move() -> peace_env::AgentError {
-    "the position is not waiting for a move".into()
+/// The answers to a batch of `count`. If it failed as a whole, the first has the error itself.
+fn answers(
+    moves: Result<Vec<Option<Move>>, AgentError>,
+    count: usize,
+) -> Vec<Result<Move, AgentError>> {
+    match moves {
+        Ok(moves) => moves.into_iter().map(|mv| mv.ok_or_else(no_move)).collect(),
+        Err(cause) => {
+            let message = cause.to_string();
+            let copies = std::iter::repeat_with(|| Err(message.as_str().into()));
+            std::iter::once(Err(cause)).chain(copies).take(count).collect()
+        }
+    }
 }

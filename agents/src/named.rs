@@ -14,8 +14,16 @@ impl<A: Agent> Agent for Named<A> {
         self.1.model_hash()
     }
 
+    fn uses_history(&self) -> bool {
+        self.1.uses_history()
+    }
+
     fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
         self.1.choose(position, rng)
+    }
+
+    fn decide(&self, decision: &mut Decision<'_>) -> Result<Move, AgentError> {
+        self.1.decide(decision)
     }
 
     fn choose_batch(&self, decisions: &mut [Decision<'_>]) -> Vec<Result<Move, AgentError>> {

@@ -1,28 +1,47 @@
 //! `policy`: the network's favourite move, without search.
 
-use std::cell::RefCell;
+use std::cell::Cell;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use peace_env::{Agent, AgentError, Decision, Move, Position, Rng};
-use peace_models::{Evaluations, Model, MoveLogit};
+use peace_models::{Evaluations, Evaluator, EvaluatorError, Model, MoveLogit};
+
+use crate::answers;
 
 /// Plays the move that the network's policy likes best.
 #[derive(Clone, Debug)]
 pub struct Policy {
-    model: Arc<Model>,
+    evaluator: Arc<dyn Evaluator>,
 }
 
 impl Policy {
     /// Plays with `model`.
     pub fn new(model: Arc<Model>) -> Self {
-        Self { model }
+        Self::with_evaluator(model)
+    }
+
+    /// Plays with any network.
+    pub fn with_evaluator(evaluator: Arc<dyn Evaluator>) -> Self {
+        Self { evaluator }
     }
 }
 
-/// Lends this thread's buffers, so that an evaluation allocates nothing.
-pub(crate) fn with_evaluations<T>(work: impl FnOnce(&mut Evaluations) -> T) -> T {
-    thread_local!(static EVALUATIONS: RefCell<Evaluations> = RefCell::default());
-    EVALUATIONS.with_borrow_mut(work)
+// A panic leaves nothing of its own half done.
+impl UnwindSafe for Policy {}
+impl RefUnwindSafe for Policy {}
+
+/// Lends `read` the evaluations of `positions`, in this thread's buffers.
+pub(crate) fn evaluate<T>(
+    evaluator: &dyn Evaluator,
+    positions: &[&Position],
+    read: impl FnOnce(&Evaluations) -> T,
+) -> Result<T, EvaluatorError> {
+    thread_local!(static EVALUATIONS: Cell<Evaluations> = Cell::default());
+    let mut evaluations = EVALUATIONS.take();
+    let answer = evaluations.fill(evaluator, positions).map(|()| read(&evaluations));
+    EVALUATIONS.set(evaluations);
+    answer
 }
 
 pub(crate) fn favourite<'a>(moves: impl IntoIterator<Item = &'a MoveLogit>) -> Option<Move> {
@@ -35,21 +54,19 @@ impl Agent for Policy {
     }
 
     fn model_hash(&self) -> Option<String> {
-        Some(self.model.hash().into())
+        self.evaluator.model_hash()
     }
 
     fn choose(&self, position: &Position, _: &mut Rng) -> Result<Move, AgentError> {
-        with_evaluations(|evaluations| {
-            self.model.evaluate([position], evaluations);
-            favourite(evaluations.moves(0)).ok_or_else(crate::no_move)
-        })
+        let best = evaluate(&*self.evaluator, &[position], |found| favourite(found.moves(0)));
+        best?.ok_or_else(crate::no_move)
     }
 
     fn choose_batch(&self, decisions: &mut [Decision<'_>]) -> Vec<Result<Move, AgentError>> {
-        with_evaluations(|evaluations| {
-            self.model.evaluate(decisions.iter().map(|decision| decision.position), evaluations);
-            let best = |index| favourite(evaluations.moves(index)).ok_or_else(crate::no_move);
-            (0..decisions.len()).map(best).collect()
-        })
+        let positions: Vec<_> = decisions.iter().map(|decision| decision.position).collect();
+        let best = evaluate(&*self.evaluator, &positions, |found| {
+            (0..found.len()).map(|index| favourite(found.moves(index))).collect()
+        });
+        answers(best, decisions.len())
     }
 }

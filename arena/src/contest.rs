@@ -4,12 +4,13 @@ use std::convert::Infallible;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use peace_env::{Agent, Rules};
-use peace_models::Model;
+use peace_env::{Agent, Interrupt, Rules};
+use peace_models::{Evaluator, Model};
 
-use crate::lockstep::{GAMES_AT_ONCE, Table, play_out};
+use crate::judge::Judge;
+use crate::lockstep::{GAMES_AT_ONCE, LiveGame, play_out};
 use crate::luck::{LuckMeter, total_luck};
-use crate::pipeline::{TaskSize, Wanted, in_order};
+use crate::pipeline::{TaskSize, in_order};
 use crate::seating::Seating;
 use crate::{
     ArenaError, Cancel, CostlyMove, DealResult, Evaluation, GameResult, StyleCounts, Tally,
@@ -23,8 +24,8 @@ pub struct Match {
     seating: Seating,
     seed: u64,
     keeps_records: bool,
-    luck_model: Option<Arc<Model>>,
-    costly_moves: Option<(Arc<Model>, usize)>,
+    luck: Option<Arc<dyn Evaluator>>,
+    costly_moves: Option<(Arc<dyn Evaluator>, usize)>,
     batch: Option<usize>,
     cancel: Cancel,
 }
@@ -65,7 +66,7 @@ impl Match {
             seating,
             seed: 0,
             keeps_records: false,
-            luck_model: None,
+            luck: None,
             costly_moves: None,
             batch: None,
             cancel,
@@ -96,12 +97,22 @@ impl Match {
     ///
     /// It takes several hundred evaluations a game, and changes no game.
     pub fn with_luck(self, model: Arc<Model>) -> Self {
-        Self { luck_model: Some(model), ..self }
+        self.with_luck_by(model)
+    }
+
+    /// Like [`Match::with_luck`], with any network.
+    pub fn with_luck_by(self, evaluator: Arc<dyn Evaluator>) -> Self {
+        Self { luck: Some(evaluator), ..self }
     }
 
     /// Has `model` judge every move, and a [`Tally`] keep each agent's `count` costliest.
     pub fn with_costly_moves(self, model: Arc<Model>, count: usize) -> Self {
-        Self { costly_moves: Some((model, count)), ..self }
+        self.with_costly_moves_by(model, count)
+    }
+
+    /// Like [`Match::with_costly_moves`], with any network.
+    pub fn with_costly_moves_by(self, evaluator: Arc<dyn Evaluator>, count: usize) -> Self {
+        Self { costly_moves: Some((evaluator, count)), ..self }
     }
 
     /// Has each thread play this many games at once, rounded up to whole deals. No result changes.
@@ -170,7 +181,13 @@ impl Match {
             None => TaskSize::UpTo(self.deals_for(GAMES_AT_ONCE as u64)),
         };
         let names: Vec<String> = self.agents.iter().map(|agent| agent.name()).collect();
-        in_order(deals, size, &self.cancel, |deals, wanted| self.play(deals, &names, wanted), take)
+        in_order(
+            deals,
+            size,
+            &self.cancel,
+            |deals, interrupt| self.play(deals, &names, interrupt),
+            take,
+        )
     }
 
     pub(crate) fn costly_moves_kept(&self) -> usize {
@@ -185,28 +202,29 @@ impl Match {
         &self,
         deals: Range<u64>,
         names: &[String],
-        wanted: Wanted,
+        interrupt: Interrupt,
     ) -> Result<Vec<DealResult>, ArenaError> {
         let seats = self.rules.players();
         let lineup = |deal| (deal, self.seating.lineup(self.agents.len(), seats, self.seed, deal));
         let lineups: Vec<_> = deals.map(lineup).collect();
         let mut tables = Vec::with_capacity(lineups.len() * seats);
         for (deal, lineup) in &lineups {
+            let has_history = lineup.iter().any(|&agent| self.agents[agent].uses_history());
             for game in 0..seats {
                 let number = deal * seats as u64 + game as u64;
                 let agents = lineup.iter().copied().cycle().skip(seats - game);
-                let mut table = Table::new(self.rules, self.seed, *deal, number, agents);
+                let mut table = LiveGame::new(self.rules, self.seed, *deal, number, agents);
                 table.keep_styles();
-                if self.keeps_records || self.looks_back() {
+                if self.keeps_records || self.looks_back() || has_history {
                     table.keep_record(names);
                 }
                 tables.push(table);
             }
         }
-        play_out(&mut tables, &self.agents, wanted)?;
+        play_out(&mut tables, &self.agents, interrupt)?;
         let deals = lineups.into_iter().zip(tables.chunks_mut(seats));
         deals
-            .map(|((number, lineup), tables)| self.result(number, lineup, tables, wanted))
+            .map(|((number, lineup), tables)| self.result(number, lineup, tables, interrupt))
             .collect()
     }
 
@@ -214,14 +232,14 @@ impl Match {
         &self,
         number: u64,
         lineup: Vec<usize>,
-        tables: &mut [Table],
-        wanted: Wanted,
+        tables: &mut [LiveGame],
+        interrupt: Interrupt,
     ) -> Result<DealResult, ArenaError> {
         let styles = vec![StyleCounts::default(); lineup.len()];
         let mut deal = DealResult { number, lineup, games: Vec::new(), styles };
-        let mut meter = self.luck_model.as_deref().map(LuckMeter::new);
+        let mut meter = self.luck.as_deref().map(LuckMeter::new);
         for (game, table) in tables.iter_mut().enumerate() {
-            if !wanted() {
+            if interrupt.check().is_err() {
                 return Err(ArenaError::Cancelled);
             }
             let styles = by_entrant(std::mem::take(&mut table.styles), game);
@@ -229,19 +247,25 @@ impl Match {
             let (mut luck, mut costly_moves) = (None, Vec::new());
             if let Some(record) = table.record.as_ref().filter(|_| self.looks_back()) {
                 let replay = record.replay()?;
-                luck = meter.as_mut().map(|meter| {
-                    let cards = meter.measure(record, &replay);
-                    by_entrant(total_luck(cards.iter().flatten(), deal.lineup.len()), game)
-                });
-                if let Some((model, _)) = &self.costly_moves {
+                if let Some(meter) = &mut meter {
+                    let cards = meter.measure(&replay.turns).map_err(ArenaError::of_evaluator)?;
+                    let by_seat = total_luck(cards.iter().flatten(), deal.lineup.len());
+                    luck = Some(by_entrant(by_seat, game));
+                }
+                if let Some((evaluator, _)) = &self.costly_moves {
+                    let judge = Judge { evaluator: &**evaluator, interrupt };
                     let seats = by_entrant(self.rules.seats().collect(), game);
                     let entrants = seats.into_iter().zip(&deal.lineup);
-                    costly_moves = entrants
-                        .filter(|(seat, _)| !record.forfeits.contains(seat))
-                        .filter_map(|(seat, &agent)| {
-                            CostlyMove::find(&replay, seat, (agent, table.number), model)
-                        })
-                        .collect();
+                    for (seat, &agent) in
+                        entrants.filter(|(seat, _)| !record.forfeits.contains(seat))
+                    {
+                        costly_moves.extend(CostlyMove::find(
+                            &replay,
+                            seat,
+                            (agent, table.number),
+                            judge,
+                        )?);
+                    }
                 }
             }
             deal.games.push(GameResult {
@@ -258,7 +282,7 @@ impl Match {
 
     /// Whether finished games are gone through again, which takes their records.
     fn looks_back(&self) -> bool {
-        self.luck_model.is_some() || self.costly_moves.is_some()
+        self.luck.is_some() || self.costly_moves.is_some()
     }
 }
 

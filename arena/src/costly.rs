@@ -1,13 +1,11 @@
 //! Finding the moves of a match that threw away the most.
 
-use std::sync::Arc;
-
 use peace_agents::Budget;
-use peace_env::{Move, Position, Replay, Rng, Seat};
-use peace_models::Model;
+use peace_env::{Move, Position, Replay, Seat};
 use serde::{Deserialize, Serialize};
 
-use crate::review::Choice;
+use crate::ArenaError;
+use crate::judge::{Comparison, Judge};
 
 /// A quick look at every move picks a seat's worst, and a longer one says what that cost.
 const QUICK_LOOK: Budget = Budget::Sims(32);
@@ -40,23 +38,17 @@ impl CostlyMove {
         replay: &Replay,
         seat: Seat,
         (agent, game): (usize, u64),
-        model: &Arc<Model>,
-    ) -> Option<Self> {
-        let rng = &mut Rng::stream(game, &[seat.0.into()]);
+        judge: Judge,
+    ) -> Result<Option<Self>, ArenaError> {
         let own = (1..).zip(&replay.turns).filter(|(_, turn)| turn.before.turn() == seat);
-        let costs = own.map(|turn| (Choice::judge(turn.1, model, QUICK_LOOK, rng).cost, turn));
-        let (_, (number, turn)) = costs.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        let Choice { best, cost, .. } = Choice::judge(turn, model, LONG_LOOK, rng);
-        let position = turn.before.clone();
-        (cost > 0.0).then_some(Self {
-            agent,
-            game,
-            turn: number,
-            position,
-            mv: turn.mv,
-            best,
-            cost,
-        })
+        let (numbers, turns): (Vec<usize>, Vec<_>) = own.unzip();
+        let costs = judge.compare(&turns, QUICK_LOOK)?.into_iter().map(|move_made| move_made.cost);
+        let Some((worst, _)) = costs.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)) else {
+            return Ok(None);
+        };
+        let (turn, position, mv) = (numbers[worst], turns[worst].before.clone(), turns[worst].mv);
+        let Comparison { best, cost, .. } = judge.compare(&[turns[worst]], LONG_LOOK)?.remove(0);
+        Ok((cost > 0.0).then_some(Self { agent, game, turn, position, mv, best, cost }))
     }
 
     /// Adds `more`, keeping the `count` costliest, in that order.

@@ -1,6 +1,7 @@
 //! Why games could not be played or judged.
 
-use peace_env::{AgentError, IllegalMove, Move, RecordError};
+use peace_env::{AgentError, IllegalMove, Interrupted, Move, RecordError};
+use peace_models::EvaluatorError;
 
 /// Why a match or a review ended early, or could not be set up.
 #[derive(Debug, thiserror::Error)]
@@ -20,4 +21,13 @@ pub enum ArenaError {
     Invalid(String),
     #[error("the games were cancelled")]
     Cancelled,
+    /// This is the evaluator's own error, unchanged.
+    #[error("the network failed: {0}")]
+    Evaluator(EvaluatorError),
+}
+
+impl ArenaError {
+    pub(crate) fn of_evaluator(cause: EvaluatorError) -> Self {
+        if cause.is::<Interrupted>() { Self::Cancelled } else { Self::Evaluator(cause) }
+    }
 }

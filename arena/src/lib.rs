@@ -28,6 +28,7 @@ mod contest;
 mod costly;
 mod deal;
 mod error;
+mod judge;
 mod lockstep;
 mod luck;
 mod pipeline;

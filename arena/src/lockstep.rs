@@ -3,22 +3,20 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use peace_agents::Greedy;
-use peace_agents::bot::Fault;
-use peace_env::{Agent, AgentError, Decision, Game, Move, Record, Rng, Rules, Seat};
+use peace_agents::bot::{STAND_IN, move_or_forfeit};
+use peace_env::{Agent, AgentError, Decision, Game, Interrupt, Move, Record, Rng, Rules, Seat};
 
-use crate::pipeline::Wanted;
 use crate::{ArenaError, Forfeit, StyleCounts};
 
 /// Enough for a network to run at full speed, and few enough to stay in the cache.
 pub(crate) const GAMES_AT_ONCE: usize = 128;
 
 /// A game in play, with all that is noted about it.
-pub(crate) struct Table {
+pub(crate) struct LiveGame {
     /// From 1, as users count games.
     pub(crate) number: u64,
     game: Game,
-    chairs: Vec<Chair>,
+    seats: Vec<SeatedAgent>,
     pub(crate) turns: u64,
     pub(crate) forfeits: Vec<Forfeit>,
     pub(crate) record: Option<Record>,
@@ -26,13 +24,13 @@ pub(crate) struct Table {
     pub(crate) styles: Vec<StyleCounts>,
 }
 
-struct Chair {
+struct SeatedAgent {
     /// An index among the agents; one past the last for the stand-in, after a forfeit.
     agent: usize,
     rng: Rng,
 }
 
-impl Table {
+impl LiveGame {
     /// Game `number` of a run (from 0), on the cards of `deal`, with an agent's index for each seat.
     pub(crate) fn new(
         rules: Rules,
@@ -41,11 +39,11 @@ impl Table {
         number: u64,
         agents: impl Iterator<Item = usize>,
     ) -> Self {
-        let chair = |(seat, agent)| Chair { agent, rng: Rng::for_agent(seed, number, seat) };
+        let seated = |(seat, agent)| SeatedAgent { agent, rng: Rng::for_agent(seed, number, seat) };
         Self {
             number: number + 1,
             game: Game::new(rules, Rng::for_cards(seed, deal)),
-            chairs: rules.seats().zip(agents).map(chair).collect(),
+            seats: rules.seats().zip(agents).map(seated).collect(),
             turns: 0,
             forfeits: Vec::new(),
             record: None,
@@ -54,12 +52,12 @@ impl Table {
     }
 
     pub(crate) fn keep_record(&mut self, names: &[String]) {
-        let players = self.chairs.iter().map(|chair| names[chair.agent].clone());
+        let players = self.seats.iter().map(|seated| names[seated.agent].clone());
         self.record = Some(Record::new(self.game.position(), players.collect()));
     }
 
     pub(crate) fn keep_styles(&mut self) {
-        self.styles = vec![StyleCounts::default(); self.chairs.len()];
+        self.styles = vec![StyleCounts::default(); self.seats.len()];
     }
 
     /// Each seat's place as scored. The game must be over.
@@ -75,13 +73,14 @@ impl Table {
     #[inline]
     fn agent_to_move(&self) -> Option<usize> {
         let position = self.game.position();
-        (!position.is_over()).then(|| self.chairs[position.turn().index()].agent)
+        (!position.is_over()).then(|| self.seats[position.turn().index()].agent)
     }
 
     #[inline]
-    fn decision(&mut self) -> Decision<'_> {
+    fn decision(&mut self, agent: &dyn Agent) -> Decision<'_> {
         let position = self.game.position();
-        Decision::new(position, &mut self.chairs[position.turn().index()].rng)
+        Decision::new(position, &mut self.seats[position.turn().index()].rng)
+            .with_history_for(agent, self.record.as_ref())
     }
 
     /// `nanos` is the time that the move took, unless the stand-in made it.
@@ -109,39 +108,37 @@ impl Table {
         stand_in: usize,
     ) -> Result<(), ArenaError> {
         let (game, seat) = (self.number, self.game.position().turn());
-        let fault = *error.downcast::<Fault>().map_err(|cause| ArenaError::Agent {
-            agent: agent.name(),
-            game,
-            cause,
-        })?;
-        let agent = std::mem::replace(&mut self.chairs[seat.index()].agent, stand_in);
-        self.forfeits.push(Forfeit { agent, game, seat, fault });
+        let (mv, fault) = move_or_forfeit(Err(error), &mut self.decision(STAND_IN))
+            .map_err(|cause| ArenaError::Agent { agent: agent.name(), game, cause })?;
+        let agent = std::mem::replace(&mut self.seats[seat.index()].agent, stand_in);
+        self.forfeits.extend(fault.map(|fault| Forfeit { agent, game, seat, fault }));
         if let Some(record) = &mut self.record {
             record.forfeits.push(seat);
         }
-        Ok(())
+        self.play(mv, STAND_IN, None)
     }
 }
 
 /// Plays every game to its end.
 pub(crate) fn play_out(
-    tables: &mut [Table],
+    games: &mut [LiveGame],
     agents: &[Arc<dyn Agent>],
-    wanted: Wanted,
+    interrupt: Interrupt,
 ) -> Result<(), ArenaError> {
     let stand_in = agents.len();
-    let mut queues: Vec<Vec<&mut Table>> = (0..=stand_in).map(|_| Vec::new()).collect();
-    for table in tables {
-        enqueue(&mut queues, table);
+    let mut queues: Vec<Vec<&mut LiveGame>> = (0..=stand_in).map(|_| Vec::new()).collect();
+    for live in games {
+        enqueue(&mut queues, live);
     }
     let mut batch = Vec::new();
     while let Some(index) = next_to_ask(&queues) {
-        if !wanted() {
+        if interrupt.check().is_err() {
             return Err(ArenaError::Cancelled);
         }
-        let agent = agents.get(index).map_or(&Greedy as &dyn Agent, |agent| &**agent);
+        let agent = agents.get(index).map_or(STAND_IN, |agent| &**agent);
         std::mem::swap(&mut batch, &mut queues[index]);
-        let mut decisions: Vec<_> = batch.iter_mut().map(|table| table.decision()).collect();
+        let mut decisions: Vec<_> =
+            batch.iter_mut().map(|live| live.decision(agent).with_interrupt(interrupt)).collect();
         let started = Instant::now();
         let answers = agent.choose_batch(&mut decisions);
         let nanos = started.elapsed().as_nanos() as u64 / batch.len() as u64;
@@ -149,27 +146,28 @@ pub(crate) fn play_out(
             let (decisions, answers) = (batch.len(), answers.len());
             return Err(ArenaError::BatchLength { agent: agent.name(), decisions, answers });
         }
-        for (table, answer) in batch.drain(..).zip(answers) {
+        for (live, answer) in batch.drain(..).zip(answers) {
             match answer {
-                Ok(mv) => table.play(mv, agent, (index != stand_in).then_some(nanos))?,
-                Err(error) => table.forfeit(error, agent, stand_in)?,
+                Ok(mv) => live.play(mv, agent, (index != stand_in).then_some(nanos))?,
+                Err(_) if interrupt.check().is_err() => return Err(ArenaError::Cancelled),
+                Err(error) => live.forfeit(error, agent, stand_in)?,
             }
-            enqueue(&mut queues, table);
+            enqueue(&mut queues, live);
         }
     }
     Ok(())
 }
 
 #[inline]
-fn enqueue<'a>(queues: &mut [Vec<&'a mut Table>], table: &'a mut Table) {
-    if let Some(agent) = table.agent_to_move() {
-        queues[agent].push(table);
+fn enqueue<'a>(queues: &mut [Vec<&'a mut LiveGame>], live: &'a mut LiveGame) {
+    if let Some(agent) = live.agent_to_move() {
+        queues[agent].push(live);
     }
 }
 
 /// The agent with the most games waiting. The first, which is the one being measured, is asked only
 /// when all games wait for it: that gives it the fewest and largest batches.
-fn next_to_ask(queues: &[Vec<&mut Table>]) -> Option<usize> {
+fn next_to_ask(queues: &[Vec<&mut LiveGame>]) -> Option<usize> {
     let waiting = (0..queues.len()).filter(|&agent| !queues[agent].is_empty());
     waiting.max_by_key(|&agent| (agent != 0, queues[agent].len()))
 }

@@ -1,7 +1,7 @@
 //! What each card did to the players' chances.
 
-use peace_env::{Position, Rank, Record, Replay, Seat, Status};
-use peace_models::{Evaluations, Model};
+use peace_env::{Event, Position, Rank, ReplayedTurn, Seat, Status};
+use peace_models::{Evaluations, Evaluator, EvaluatorError};
 use serde::Serialize;
 
 /// A card that was turned up, against the average card that it could have been.
@@ -16,57 +16,74 @@ pub struct CardLuck {
     pub luck: Vec<f64>,
 }
 
-/// Measures luck by a model's values.
+/// Measures luck by an evaluator's values, which makes it a control variate.
 ///
 /// The mean is taken over the same values, at the exact odds. So luck averages zero however bad
-/// the model is; a better model only explains more of a result.
+/// the evaluator is; a better one only explains more of a result.
 pub(crate) struct LuckMeter<'a> {
-    model: &'a Model,
+    evaluator: &'a dyn Evaluator,
     evaluations: Evaluations,
+    /// The positions after each card that could have come, until they fill a batch.
+    outcomes: Vec<Position>,
+    /// For each of them: the card that it counts for, and whether it came, less its odds.
+    surprises: Vec<(usize, f64)>,
+    cards: Vec<CardLuck>,
 }
 
 impl<'a> LuckMeter<'a> {
-    pub(crate) fn new(model: &'a Model) -> Self {
-        Self { model, evaluations: Evaluations::new() }
+    pub(crate) fn new(evaluator: &'a dyn Evaluator) -> Self {
+        let (evaluations, outcomes, surprises, cards) = Default::default();
+        Self { evaluator, evaluations, outcomes, surprises, cards }
     }
 
-    /// For each turn, the luck of its cards. `replay` must be that of `record`.
-    pub(crate) fn measure(&mut self, record: &Record, replay: &Replay) -> Vec<Vec<CardLuck>> {
-        let turns = replay.turns.iter().zip(&record.turns);
-        turns
-            .map(|(turn, written)| {
-                let mut position = turn.before.clone();
-                position.begin(turn.mv, |_| {}).expect("the record has been replayed");
-                written.cards.iter().map(|&card| self.turn_up(&mut position, card)).collect()
-            })
-            .collect()
+    /// For each turn, the luck of its cards.
+    pub(crate) fn measure(
+        &mut self,
+        turns: &[ReplayedTurn],
+    ) -> Result<Vec<Vec<CardLuck>>, EvaluatorError> {
+        for turn in turns {
+            let mut position = turn.before.clone();
+            position.begin(turn.mv, |_| {}).expect("the record has been replayed");
+            cards_of(turn).try_for_each(|card| self.turn_up(&mut position, card))?;
+        }
+        self.evaluate()?;
+        let mut cards = self.cards.drain(..);
+        Ok(turns.iter().map(|turn| cards.by_ref().take(cards_of(turn).count()).collect()).collect())
     }
 
-    fn turn_up(&mut self, position: &mut Position, card: Rank) -> CardLuck {
+    fn turn_up(&mut self, position: &mut Position, card: Rank) -> Result<(), EvaluatorError> {
         let (Status::Card(draw), Some(&possible)) = (position.status(), position.possible_cards())
         else {
             unreachable!("the record has been replayed");
         };
-        let after = |card| {
-            let mut after = position.clone();
-            after.reveal(card, |_| {}).expect("the card is possible");
-            after
-        };
-        let mut luck = vec![0.0; position.rules().players()];
-        if possible.count(card) < possible.len() {
-            let outcomes = possible.odds().map(|(rank, _)| after(rank));
-            self.model.evaluate(outcomes, &mut self.evaluations);
-            for (index, (rank, odds)) in possible.odds().enumerate() {
-                let surprise = f64::from(rank == card) - odds;
-                for (luck, &chance) in luck.iter_mut().zip(self.evaluations.win_chances(index)) {
-                    // A model whose numbers overflow is only a bad model.
-                    *luck += if chance.is_finite() { surprise * f64::from(chance) } else { 0.0 };
-                }
+        for (rank, odds) in possible.odds().filter(|_| possible.count(card) < possible.len()) {
+            self.surprises.push((self.cards.len(), f64::from(rank == card) - odds));
+            let outcome = self.outcomes.push_mut(position.clone());
+            outcome.reveal(rank, |_| {}).expect("the card is possible");
+        }
+        let luck = vec![0.0; position.rules().players()];
+        self.cards.push(CardLuck { card, seat: draw.seat, luck });
+        position.reveal(card, |_| {}).expect("the card is possible");
+        if self.outcomes.len() >= self.evaluator.batch_size() { self.evaluate() } else { Ok(()) }
+    }
+
+    fn evaluate(&mut self) -> Result<(), EvaluatorError> {
+        if !self.outcomes.is_empty() {
+            self.evaluations.fill(self.evaluator, &self.outcomes.iter().collect::<Vec<_>>())?;
+        }
+        for (index, (card, surprise)) in self.surprises.drain(..).enumerate() {
+            let chances = self.evaluations.win_chances(index);
+            for (luck, &chance) in self.cards[card].luck.iter_mut().zip(chances) {
+                *luck += surprise * f64::from(chance);
             }
         }
-        *position = after(card);
-        CardLuck { card, seat: draw.seat, luck }
+        self.outcomes.clear();
+        Ok(())
     }
+}
+
+fn cards_of(turn: &ReplayedTurn) -> impl Iterator<Item = Rank> {
+    turn.events.iter().filter_map(Event::turned_card)
 }
 
 /// Each seat's luck from all of `cards`.
@@ -80,6 +97,8 @@ pub(crate) fn total_luck<'a>(cards: impl Iterator<Item = &'a CardLuck>, seats: u
 #[cfg(test)]
 mod tests {
     use peace_env::{Game, Rng, Rules, View};
+
+    use peace_models::Model;
 
     use super::*;
 
@@ -95,7 +114,9 @@ mod tests {
             while let Some(&possible) = position.possible_cards() {
                 let mut mean = 0.0;
                 for (card, odds) in possible.odds() {
-                    let luck = meter.turn_up(&mut position.clone(), card).luck[1];
+                    meter.turn_up(&mut position.clone(), card).unwrap();
+                    meter.evaluate().unwrap();
+                    let luck = meter.cards.pop().unwrap().luck[1];
                     (mean, largest) = (mean + odds * luck, largest.max(luck.abs()));
                 }
                 assert!(mean.abs() < 1e-12, "{mean}");

@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use peace_env::Interrupt;
+
 use crate::ArenaError;
 
 /// A task that takes longer delays progress reports, and is more to lose when we are killed.
@@ -13,7 +15,7 @@ const TASK_TIME: Duration = Duration::from_millis(400);
 /// Finished tasks that may wait for an earlier one, for each thread.
 const BACKLOG: usize = 8;
 
-/// A switch that stops games from another thread, within a move. Clones share the switch.
+/// A switch that stops games from another thread, even in the middle of a search. Clones share the switch.
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<AtomicBool>);
 
@@ -37,9 +39,6 @@ pub(crate) enum TaskSize {
     Exactly(u64),
 }
 
-/// Tells a task whether its result is still wanted.
-pub(crate) type Wanted<'a> = &'a dyn Fn() -> bool;
-
 /// Calls `work` on runs of `items` in the current thread pool, and `take` with the results in order.
 ///
 /// Returns what `take` broke off with, if it did. No thread ever waits for another's result, so
@@ -48,7 +47,7 @@ pub(crate) fn in_order<T: Send, B: Send>(
     items: Range<u64>,
     size: TaskSize,
     cancel: &Cancel,
-    work: impl Fn(Range<u64>, Wanted) -> Result<T, ArenaError> + Sync,
+    work: impl Fn(Range<u64>, Interrupt) -> Result<T, ArenaError> + Sync,
     take: impl FnMut(T) -> ControlFlow<B> + Send,
 ) -> Result<Option<B>, ArenaError> {
     let state = State {
@@ -92,7 +91,7 @@ struct State<T, F, B> {
 
 impl<W, T: Send, F, B: Send> Pipeline<'_, W, T, F, B>
 where
-    W: Fn(Range<u64>, Wanted) -> Result<T, ArenaError> + Sync,
+    W: Fn(Range<u64>, Interrupt) -> Result<T, ArenaError> + Sync,
     F: FnMut(T) -> ControlFlow<B> + Send,
 {
     fn assign<'s>(&'s self, state: &mut State<T, F, B>, scope: &rayon::Scope<'s>) {
@@ -116,8 +115,8 @@ where
 
     fn run_task<'s>(&'s self, items: Range<u64>, scope: &rayon::Scope<'s>) {
         let started = Instant::now();
-        let wanted = || !self.cancel.is_cancelled() && !self.ended.is_cancelled();
-        let result = (self.work)(items.clone(), &wanted);
+        let is_unwanted = || self.cancel.is_cancelled() || self.ended.is_cancelled();
+        let result = (self.work)(items.clone(), Interrupt::when(&is_unwanted));
         let elapsed = started.elapsed();
 
         let Ok(mut state) = self.state.lock() else { return };

@@ -1,25 +1,26 @@
 //! A recorded game's mistakes and luck.
 
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
-use peace_agents::{Analysis, Budget, analyze};
-use peace_env::{Move, Record, ReplayedTurn, Rng, Seat};
-use peace_models::Model;
+use peace_agents::Budget;
+use peace_env::{Interrupt, Move, Record, ReplayedTurn, Seat};
+use peace_models::{Evaluator, Model};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::judge::{Comparison, Judge};
 use crate::luck::{LuckMeter, total_luck};
 use crate::{ArenaError, Cancel, CardLuck};
 
 /// The best of many rough values is too high, so a move that looks bad is searched this much longer.
 const SECOND_LOOK: u32 = 4;
 
-/// Goes through recorded games with a model and a search.
+/// Goes through recorded games with a network and a search.
 #[derive(Clone, Debug)]
 pub struct Reviewer {
-    model: Arc<Model>,
+    evaluator: Arc<dyn Evaluator>,
     budget: Budget,
-    seed: u64,
     cancel: Cancel,
 }
 
@@ -109,9 +110,14 @@ impl Judgement {
 }
 
 impl Reviewer {
-    /// Reviews with 400 simulations a move. The seed is 0.
+    /// Reviews with 400 simulations a move.
     pub fn new(model: Arc<Model>) -> Self {
-        Self { model, budget: Budget::Sims(400), seed: 0, cancel: Cancel::default() }
+        Self::with_evaluator(model)
+    }
+
+    /// Like [`Reviewer::new`], with any network.
+    pub fn with_evaluator(evaluator: Arc<dyn Evaluator>) -> Self {
+        Self { evaluator, budget: Budget::Sims(400), cancel: Cancel::default() }
     }
 
     /// Sets the search for each move. One that looks bad gets four times as many simulations again;
@@ -120,9 +126,9 @@ impl Reviewer {
         Self { budget, ..self }
     }
 
-    /// Sets the seed of the searches.
-    pub fn with_seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
+    /// Changes nothing: a review's searches draw no random numbers, so every seed gives the same.
+    pub fn with_seed(self, _seed: u64) -> Self {
+        self
     }
 
     /// Lets `cancel` stop a review, which then ends with [`ArenaError::Cancelled`].
@@ -133,50 +139,52 @@ impl Reviewer {
     /// Reviews a game, finished or not, on the current rayon thread pool.
     pub fn review(&self, record: &Record) -> Result<Review, ArenaError> {
         let replay = record.replay()?;
-        let judge = |(index, turn)| match self.cancel.is_cancelled() {
-            true => Err(ArenaError::Cancelled),
-            false => Ok(self.judge(turn, &mut Rng::stream(self.seed, &[index as u64]))),
-        };
-        let choices: Vec<Choice> =
-            replay.turns.par_iter().enumerate().map(judge).collect::<Result<_, _>>()?;
+        let is_cancelled = || self.cancel.is_cancelled();
+        let judge =
+            Judge { evaluator: &*self.evaluator, interrupt: Interrupt::when(&is_cancelled) };
+        let batches = replay.turns.par_chunks(self.evaluator.batch_size().max(1));
+        let batches: Result<Vec<_>, _> =
+            batches.map(|turns| self.go_through(turns, judge)).collect();
+        let (comparisons, luck): (Vec<_>, Vec<_>) = batches?.into_iter().flatten().unzip();
         let end = match replay.end.is_over() {
             true => record.rules.seats().map(|seat| f64::from(seat == replay.end.turn())).collect(),
-            false => {
-                let rng = &mut Rng::stream(self.seed, &[choices.len() as u64]);
-                analyze(&replay.end, &self.model, self.budget, rng).win_chances
-            }
+            false => judge.analyze([&replay.end].into_iter(), self.budget)?.remove(0).win_chances,
         };
-        let before = |index: usize| choices.get(index).map_or(&end, |it| &it.analysis.win_chances);
-        let luck = LuckMeter::new(&self.model).measure(record, &replay);
+        let before = |index: usize| comparisons.get(index).map_or(&end, |it| &it.win_chances);
         let turn = |(index, cards): (usize, Vec<CardLuck>)| {
-            let (turn, choice) = (&replay.turns[index], &choices[index]);
-            TurnReview {
-                seat: turn.before.turn(),
-                mv: turn.mv,
-                win_probability: choice.win_probability,
-                best: choice.best,
-                cost: choice.cost,
-                judgement: Judgement::of(choice.cost),
-                exact: choice.analysis.exact,
-                cards,
-                chances: before(index + 1).clone(),
-            }
+            let turn = &replay.turns[index];
+            let Comparison { best, cost, win_probability, exact, .. } = comparisons[index];
+            let (seat, mv, judgement) = (turn.before.turn(), turn.mv, Judgement::of(cost));
+            let chances = before(index + 1).clone();
+            TurnReview { seat, mv, win_probability, best, cost, judgement, exact, cards, chances }
         };
         let turns: Vec<_> = luck.into_iter().enumerate().map(turn).collect();
         Ok(Review { seats: seat_reviews(before(0), &turns, &end), start: before(0).clone(), turns })
     }
 
-    fn judge(&self, turn: &ReplayedTurn, rng: &mut Rng) -> Choice {
-        let first = Choice::judge(turn, &self.model, self.budget, rng);
-        match (self.budget, Judgement::of(first.cost)) {
-            (Budget::Sims(sims), Some(_)) if !first.analysis.exact => {
-                let longer = Budget::Sims(sims.saturating_mul(SECOND_LOOK));
-                Choice::judge(turn, &self.model, longer, rng)
-            }
-            _ => first,
+    fn go_through(
+        &self,
+        turns: &[ReplayedTurn],
+        judge: Judge,
+    ) -> Result<Vec<(Comparison, Vec<CardLuck>)>, ArenaError> {
+        let mut comparisons = judge.compare(&turns.iter().collect::<Vec<_>>(), self.budget)?;
+        if let Budget::Sims(sims) = self.budget {
+            let looks_bad = |it: &Comparison| !it.exact && Judgement::of(it.cost).is_some();
+            let (doubted, first_looks): (Vec<_>, Vec<_>) =
+                turns.iter().zip(&mut comparisons).filter(|(_, first)| looks_bad(first)).unzip();
+            let second_looks =
+                judge.compare(&doubted, Budget::Sims(sims.saturating_mul(SECOND_LOOK)))?;
+            first_looks.into_iter().zip(second_looks).for_each(|(first, second)| *first = second);
         }
+        let luck =
+            LuckMeter::new(judge.evaluator).measure(turns).map_err(ArenaError::of_evaluator)?;
+        Ok(comparisons.into_iter().zip(luck).collect())
     }
 }
+
+// A panic leaves nothing of its own half done.
+impl UnwindSafe for Reviewer {}
+impl RefUnwindSafe for Reviewer {}
 
 fn seat_reviews(start: &[f64], turns: &[TurnReview], end: &[f64]) -> Vec<SeatReview> {
     let luck = total_luck(turns.iter().flat_map(|turn| &turn.cards), start.len());
@@ -196,28 +204,4 @@ fn seat_reviews(start: &[f64], turns: &[TurnReview], end: &[f64]) -> Vec<SeatRev
         }
     };
     (0..start.len()).map(review).collect()
-}
-
-/// A move against the best one.
-pub(crate) struct Choice {
-    pub(crate) best: Move,
-    pub(crate) cost: f64,
-    win_probability: f64,
-    analysis: Analysis,
-}
-
-impl Choice {
-    pub(crate) fn judge(
-        turn: &ReplayedTurn,
-        model: &Arc<Model>,
-        budget: Budget,
-        rng: &mut Rng,
-    ) -> Self {
-        let analysis = analyze(&turn.before, model, budget, rng);
-        let played = analysis.moves.iter().find(|value| value.mv == turn.mv);
-        let win_probability = played.expect("every legal move is analysed").win_probability;
-        let top = &analysis.moves[0];
-        let cost = (top.win_probability - win_probability).max(0.0);
-        Self { best: if cost > 0.0 { top.mv } else { turn.mv }, cost, win_probability, analysis }
-    }
 }

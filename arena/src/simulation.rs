@@ -4,11 +4,11 @@ use std::convert::Infallible;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use peace_env::{Agent, Rules};
+use peace_env::{Agent, Interrupt, Rules};
 use serde::{Deserialize, Serialize};
 
-use crate::lockstep::{GAMES_AT_ONCE, Table, play_out};
-use crate::pipeline::{TaskSize, Wanted, in_order};
+use crate::lockstep::{GAMES_AT_ONCE, LiveGame, play_out};
+use crate::pipeline::{TaskSize, in_order};
 use crate::stats::{Moments, add_each, shares};
 use crate::{ArenaError, Cancel, Forfeit};
 
@@ -61,7 +61,6 @@ impl Simulation {
     }
 
     /// Has [`Simulation::run`] hand over the games' records.
-    #[doc(hidden)]
     pub fn with_records(self, keeps_records: bool) -> Self {
         Self { keeps_records, ..self }
     }
@@ -83,7 +82,6 @@ impl Simulation {
 
     /// Like [`Match::run`](crate::Match::run). `take` gets the tally of the next few games, and
     /// their records as JSON Lines: writing those takes longer than playing, so all threads share it.
-    #[doc(hidden)]
     pub fn run<B: Send>(
         &self,
         games: Range<u64>,
@@ -96,7 +94,7 @@ impl Simulation {
             games,
             size,
             &self.cancel,
-            |games, wanted| self.play(games, &names, wanted),
+            |games, interrupt| self.play(games, &names, interrupt),
             |(tally, records)| take(&tally, &records),
         )
     }
@@ -105,18 +103,18 @@ impl Simulation {
         &self,
         games: Range<u64>,
         names: &[String],
-        wanted: Wanted,
+        interrupt: Interrupt,
     ) -> Result<(SimulationTally, Vec<u8>), ArenaError> {
-        let table = |game| Table::new(self.rules, self.seed, game, game, std::iter::repeat(0));
-        let mut tables: Vec<Table> = games.map(table).collect();
-        if self.keeps_records {
+        let table = |game| LiveGame::new(self.rules, self.seed, game, game, std::iter::repeat(0));
+        let mut tables: Vec<LiveGame> = games.map(table).collect();
+        if self.keeps_records || self.agent.uses_history() {
             tables.iter_mut().for_each(|table| table.keep_record(names));
         }
-        play_out(&mut tables, std::slice::from_ref(&self.agent), wanted)?;
+        play_out(&mut tables, std::slice::from_ref(&self.agent), interrupt)?;
         let (mut tally, mut records) = (SimulationTally::new(self.rules), Vec::new());
         for table in &tables {
             tally.add(table);
-            if let Some(record) = &table.record {
+            if let Some(record) = table.record.as_ref().filter(|_| self.keeps_records) {
                 serde_json::to_writer(&mut records, record).expect("a record can be written");
                 records.push(b'\n');
             }
@@ -132,7 +130,7 @@ impl SimulationTally {
         Self { turns: Moments::default(), wins_by_seat, faults: 0, forfeits: Vec::new() }
     }
 
-    fn add(&mut self, table: &Table) {
+    fn add(&mut self, table: &LiveGame) {
         self.turns.add(table.turns as f64);
         for (wins, place) in self.wins_by_seat.iter_mut().zip(table.places()) {
             *wins += u64::from(place == 1);

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use peace_env::{ReadError, Record, RecordReader, Replay};
+pub(crate) use peace_host::folder_of;
 
 use crate::narration::words::printable;
 
@@ -71,26 +72,8 @@ pub(crate) fn for_each_game(
 
 /// Writes or replaces `path` in one step, so that it is never seen half-written.
 pub(crate) fn write_whole(path: &Path, contents: &str) -> anyhow::Result<()> {
-    let write = || {
-        // Through a link, and straight into what is no plain file, such as /dev/null.
-        let target = path.canonicalize().unwrap_or_else(|_| path.into());
-        if target.exists() && !target.is_file() {
-            return std::fs::write(target, contents);
-        }
-        let create = |path: &Path| File::create_new(path);
-        let mut file = tempfile::Builder::new().make_in(folder_of(&target), create)?;
-        if let Ok(old) = target.metadata() {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.write_all(contents.as_bytes())?;
-        file.persist(target)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
-}
-
-pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
+    peace_host::write_whole(path, contents.as_bytes())
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Where this user's games are kept.

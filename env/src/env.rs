@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::notation::format_tag;
 use crate::{
-    AgentError, EnvConfig, Event, Game, IllegalMove, Move, Opponents, Position, Rng, Rules, Seat,
+    AgentError, Decision, EnvConfig, Event, Game, IllegalMove, Move, Opponents, Position, Record,
+    Rng, Rules, Seat,
 };
 
 /// How often a game is dealt again because the learner went out before its first move.
@@ -75,6 +76,17 @@ struct State {
     learner: Option<Seat>,
     /// The opponents' streams, by seat.
     agent_rngs: Vec<Rng>,
+    /// The game so far, if an opponent uses it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    record: Option<Box<Record>>,
+}
+
+impl State {
+    /// Writes the game down from here on, if one of `opponents` uses its history.
+    fn start_record(&mut self, opponents: &Opponents) {
+        let record = || Box::new(Record::new(self.game.position(), Vec::new()));
+        self.record = opponents.use_history().then(record);
+    }
 }
 
 /// An environment midway, for serde. It holds all but the opponents themselves.
@@ -110,6 +122,7 @@ impl Env {
             running: false,
             learner: None,
             agent_rngs: Vec::new(),
+            record: None,
         };
         Self { config, opponents: None, state }
     }
@@ -186,7 +199,7 @@ impl Env {
 
     /// Goes on from a saved state. Pass opponents if, and only if, the saved environment had them.
     pub fn restore(saved: SavedEnv, opponents: Option<Opponents>) -> Result<Self, EnvError> {
-        let SavedEnv { config, state, .. } = saved;
+        let SavedEnv { config, mut state, .. } = saved;
         opponents.iter().try_for_each(|opponents| opponents.check(config.rules))?;
         let (players, position) = (config.rules.players(), state.game.position());
         let seated = |learner: Seat| {
@@ -196,6 +209,14 @@ impl Env {
         };
         if position.rules() != config.rules || !state.learner.is_none_or(seated) {
             return Err(EnvError::Restore("its game does not fit its options".into()));
+        }
+        match (&state.record, &opponents) {
+            (Some(record), _) if !record.replay().is_ok_and(|replay| replay.end == *position) => {
+                return Err(EnvError::Restore("its record does not lead to its game".into()));
+            }
+            (Some(_), None) => state.record = None,
+            (None, Some(opponents)) if state.running => state.start_record(opponents),
+            _ => {}
         }
         match (state.learner, &opponents) {
             (Some(_), None) => Err(EnvError::Restore("it needs its opponents".into())),
@@ -272,6 +293,7 @@ impl Env {
                 };
                 let to_move = from.map(|_| self.position().turn());
                 self.state.learner = Some(opponents.learner_seat.or(to_move).unwrap_or_else(drawn));
+                self.state.start_record(opponents);
                 self.seed_opponents(number);
                 self.play_opponents(&mut [0.0; Rules::MAX_PLAYERS])?;
             }
@@ -300,13 +322,17 @@ impl Env {
     #[inline]
     fn play(&mut self, mv: Move, rewards: &mut [f32]) -> Result<(), IllegalMove> {
         let EnvConfig { rules, reward, .. } = self.config;
-        self.state.game.play_with(mv, |event| match event {
+        let pay = |event| match event {
             Event::WentOut { seat, place } => {
                 rewards[seat.index()] = reward.for_place(place, rules)
             }
             Event::GameWon { seat } => rewards[seat.index()] = reward.for_place(1, rules),
             _ => {}
-        })
+        };
+        match &mut self.state.record {
+            None => self.state.game.play_with(mv, pay),
+            Some(record) => play_recorded(record, &mut self.state.game, mv, pay),
+        }
     }
 
     #[inline]
@@ -315,11 +341,13 @@ impl Env {
             && self.position().turn() != learner
             && !self.has_terminated()
         {
-            let State { game, agent_rngs, .. } = &mut self.state;
+            let State { game, agent_rngs, record, .. } = &mut self.state;
             let (position, seat) = (game.position(), game.position().turn());
             let agent = opponents.at(seat, learner, self.config.rules);
             let failure = |cause| EnvError::Opponent { name: agent.name(), seat, cause };
-            let mv = agent.choose(position, &mut agent_rngs[seat.index()]).map_err(failure)?;
+            let mut decision = Decision::new(position, &mut agent_rngs[seat.index()])
+                .with_history_for(agent, record.as_deref());
+            let mv = agent.decide(&mut decision).map_err(failure)?;
             position
                 .check(mv)
                 .map_err(|cause| failure(format!("{mv} is illegal: {cause}").into()))?;
@@ -339,4 +367,15 @@ impl Env {
         let mask = position.action_mask().mapv_into(|legal| legal && !terminated);
         Step { seat, observation, mask, rewards: rewards.into(), terminated, truncated }
     }
+}
+
+/// Out of line, so that a step which keeps no record stays as small as it can be.
+#[inline(never)]
+fn play_recorded(
+    record: &mut Record,
+    game: &mut Game,
+    mv: Move,
+    listen: impl FnMut(Event),
+) -> Result<(), IllegalMove> {
+    record.play(game, mv, listen)
 }

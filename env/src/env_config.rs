@@ -103,6 +103,10 @@ impl Opponents {
         }
     }
 
+    pub(crate) fn use_history(&self) -> bool {
+        self.agents.iter().any(|agent| agent.uses_history())
+    }
+
     pub(crate) fn at(&self, seat: Seat, learner: Seat, rules: Rules) -> &dyn Agent {
         let distance = (seat.index() + rules.players() - learner.index()) % rules.players();
         &*self.agents[(distance - 1) % self.agents.len()]

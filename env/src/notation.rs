@@ -49,7 +49,7 @@ macro_rules! format_tag {
     ($name:literal) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         #[serde(try_from = "String", into = "&str")]
-        struct Format;
+        pub(crate) struct Format;
 
         impl From<Format> for &str {
             fn from(_: Format) -> Self {

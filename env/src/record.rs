@@ -25,7 +25,7 @@ const MAX_TURNS_TIMES_SEATS: usize = 20_000_000;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Record {
-    format: Format,
+    pub(crate) format: Format,
     /// The options in force.
     #[serde(default)]
     pub rules: Rules,
@@ -57,6 +57,30 @@ pub struct Turn {
     /// A blind attacker's card, tie draws with the attacker's first, then the replacement.
     #[serde(default)]
     pub cards: Cards,
+}
+
+impl Turn {
+    /// A move that turned up `cards`.
+    pub fn new(mv: Move, cards: Cards) -> Self {
+        Self { mv, cards }
+    }
+
+    /// Makes the move in `position`, with its cards. Errors call it turn number `turn`.
+    pub(crate) fn play(
+        &self,
+        turn: usize,
+        position: &mut Position,
+        mut listen: impl FnMut(Event),
+    ) -> Result<(), RecordError> {
+        let mv = self.mv;
+        position.begin(mv, &mut listen).map_err(|cause| RecordError::Move { turn, mv, cause })?;
+        for &card in self.cards.iter() {
+            position
+                .reveal(card, &mut listen)
+                .map_err(|cause| RecordError::Card { turn, cause })?;
+        }
+        position.possible_cards().map_or(Ok(()), |_| Err(RecordError::MissingCard { turn }))
+    }
 }
 
 /// A record played through.
@@ -172,28 +196,16 @@ impl Record {
         }
         let mut position = self.first_position()?;
         let mut turns = Vec::new();
-        for (turn, Turn { mv, cards }) in (1..).zip(&self.turns) {
-            let (before, mv, mut events) = (position.clone(), *mv, Vec::new());
-            position.begin(mv, |event| events.push(event)).map_err(|cause| RecordError::Move {
-                turn,
-                mv,
-                cause,
-            })?;
-            for &card in cards.iter() {
-                position
-                    .reveal(card, |event| events.push(event))
-                    .map_err(|cause| RecordError::Card { turn, cause })?;
-            }
-            if position.possible_cards().is_some() {
-                return Err(RecordError::MissingCard { turn });
-            }
-            turns.push(ReplayedTurn { before, mv, events });
+        for (number, turn) in (1..).zip(&self.turns) {
+            let (before, mut events) = (position.clone(), Vec::new());
+            turn.play(number, &mut position, |event| events.push(event))?;
+            turns.push(ReplayedTurn { before, mv: turn.mv, events });
         }
         self.check_result(&position)?;
         Ok(Replay { turns, end: position })
     }
 
-    fn first_position(&self) -> Result<Position, RecordError> {
+    pub(crate) fn first_position(&self) -> Result<Position, RecordError> {
         let Some(start) = &self.start else { return self.dealt_position() };
         let zones = start.players().iter().map(|player| player.zone());
         if start.rules() != self.rules || !zones.eq(&self.deal) {

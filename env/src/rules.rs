@@ -55,8 +55,7 @@ impl Rules {
         })
     }
 
-    /// For front ends: whatever is not given takes its default.
-    #[doc(hidden)]
+    /// The rules that a user's options ask for. Whatever is not given takes its default.
     pub fn from_options(
         players: Option<usize>,
         decks: Option<usize>,
@@ -68,6 +67,11 @@ impl Rules {
             .with_blind_attacks(blind_attacks)
             .with_decks(decks.unwrap_or(standard.decks()))?
             .with_reinforcement_decks(reinforcement_decks.unwrap_or(standard.reinforcement_decks()))
+    }
+
+    /// The same decks and house rules at a table of another size.
+    pub fn with_players(self, players: usize) -> Result<Self, RulesError> {
+        Self { players: Self::standard(players)?.players, ..self }.with_decks(self.decks())
     }
 
     /// Plays with 1 to 50 decks, which must leave a main pile after the deal.

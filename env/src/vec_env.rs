@@ -10,7 +10,7 @@ const ENVS_PER_TASK: usize = 128;
 const ENVS_PER_TASK_WITH_OPPONENTS: usize = 4;
 
 #[derive(Clone, Debug)]
-struct Table {
+struct Member {
     env: Env,
     /// Whether the last step ended an episode, and who observed it.
     ended_for: Option<Seat>,
@@ -28,7 +28,7 @@ struct Table {
 pub struct VecEnv {
     config: EnvConfig,
     envs_per_task: usize,
-    tables: Vec<Table>,
+    members: Vec<Member>,
     /// A copy of the last masks, or all false. Checking against it touches no game's memory.
     known_legal: Vec<bool>,
 }
@@ -65,10 +65,10 @@ impl VecEnv {
         let has_opponents = envs.iter().any(Env::has_opponents);
         let envs_per_task =
             if has_opponents { ENVS_PER_TASK_WITH_OPPONENTS } else { ENVS_PER_TASK };
-        let table =
-            |env: Env| Table { last_position: env.position().clone(), ended_for: None, env };
+        let member =
+            |env: Env| Member { last_position: env.position().clone(), ended_for: None, env };
         let known_legal = vec![false; envs.len() * config.rules.actions()];
-        Self { config, envs_per_task, known_legal, tables: envs.into_iter().map(table).collect() }
+        Self { config, envs_per_task, known_legal, members: envs.into_iter().map(member).collect() }
     }
 
     /// The options of every environment.
@@ -78,12 +78,12 @@ impl VecEnv {
 
     /// The environments in order, to read their positions or to clone, fork or save one.
     pub fn envs(&self) -> impl ExactSizeIterator<Item = &Env> {
-        self.tables.iter().map(|table| &table.env)
+        self.members.iter().map(|member| &member.env)
     }
 
     /// Buffers of the right shapes.
     pub fn batch(&self) -> Batch {
-        Batch::new(self.tables.len(), &self.config)
+        Batch::new(self.members.len(), &self.config)
     }
 
     /// Starts a game everywhere: the first of `seed + i`, or without a seed each one's next.
@@ -92,10 +92,10 @@ impl VecEnv {
         seed: Option<u64>,
         out: impl Into<BatchViewMut<'a>>,
     ) -> Result<(), EnvError> {
-        let rows = Rows::new(out.into(), self.tables.len(), &self.config)?;
-        self.update(rows, |index, table, _| {
-            table.ended_for = None;
-            table.env.start(None, seed.map(|seed| seed.wrapping_add(index as u64)))?;
+        let rows = Rows::new(out.into(), self.members.len(), &self.config)?;
+        self.update(rows, |index, member, _| {
+            member.ended_for = None;
+            member.env.start(None, seed.map(|seed| seed.wrapping_add(index as u64)))?;
             Ok((false, false))
         })
     }
@@ -109,16 +109,16 @@ impl VecEnv {
         actions: &[usize],
         out: impl Into<BatchViewMut<'a>>,
     ) -> Result<(), EnvError> {
-        let rows = Rows::new(out.into(), self.tables.len(), &self.config)?;
+        let rows = Rows::new(out.into(), self.members.len(), &self.config)?;
         self.check(actions)?;
-        self.update(rows, |index, table, rewards| {
-            let env = &mut table.env;
+        self.update(rows, |index, member, rewards| {
+            let env = &mut member.env;
             let mv = Move::from_action(actions[index], env.position().turn(), env.config().rules);
             let mv = mv.expect("the action was checked");
             let (terminated, truncated) = env.advance(mv, rewards)?;
-            table.ended_for = (terminated || truncated).then(|| env.observer());
+            member.ended_for = (terminated || truncated).then(|| env.observer());
             if terminated || truncated {
-                table.last_position.clone_from(env.position());
+                member.last_position.clone_from(env.position());
                 env.start(None, None)?;
             }
             Ok((terminated, truncated))
@@ -127,38 +127,38 @@ impl VecEnv {
 
     /// Where environment `index`'s episode ended, if the last step ended it.
     pub fn final_position(&self, index: usize) -> Option<&Position> {
-        let table = self.tables.get(index)?;
-        table.ended_for.map(|_| &table.last_position)
+        let member = self.members.get(index)?;
+        member.ended_for.map(|_| &member.last_position)
     }
 
     /// The observation that an [`Env`] would have returned, if the last step ended the episode.
     pub fn final_observation(&self, index: usize) -> Option<Array1<f32>> {
-        let table = self.tables.get(index)?;
-        table.last_position.observation(table.ended_for?, self.config.view)
+        let member = self.members.get(index)?;
+        member.last_position.observation(member.ended_for?, self.config.view)
     }
 
     fn check(&self, actions: &[usize]) -> Result<(), EnvError> {
-        if actions.len() != self.tables.len() {
-            let (expected, found) = (vec![self.tables.len()], vec![actions.len()]);
+        if actions.len() != self.members.len() {
+            let (expected, found) = (vec![self.members.len()], vec![actions.len()]);
             return Err(EnvError::Buffer { name: "actions", expected, found });
         }
         let masks = self.known_legal.chunks_exact(self.config.rules.actions());
         for (index, (&action, mask)) in actions.iter().zip(masks).enumerate() {
             if mask.get(action) != Some(&true) {
-                self.tables[index].env.legal_move(action).map_err(|cause| in_env(index, cause))?;
+                self.members[index].env.legal_move(action).map_err(|cause| in_env(index, cause))?;
             }
         }
         Ok(())
     }
 
-    /// Runs `change` on every table, with its zeroed rewards, and writes each one's row.
+    /// Runs `change` on every member, with its zeroed rewards, and writes each one's row.
     fn update<F>(&mut self, mut rows: Rows, change: F) -> Result<(), EnvError>
     where
-        F: Fn(usize, &mut Table, &mut [f32]) -> Result<(bool, bool), EnvError> + Sync,
+        F: Fn(usize, &mut Member, &mut [f32]) -> Result<(bool, bool), EnvError> + Sync,
     {
         let task = Task { config: &self.config, envs_per_task: self.envs_per_task, change };
         self.known_legal.fill(false);
-        task.run(0, &mut self.tables, rows.reborrow())?;
+        task.run(0, &mut self.members, rows.reborrow())?;
         self.known_legal.copy_from_slice(rows.masks);
         Ok(())
     }
@@ -177,13 +177,13 @@ struct Task<'a, F> {
 
 impl<F> Task<'_, F>
 where
-    F: Fn(usize, &mut Table, &mut [f32]) -> Result<(bool, bool), EnvError> + Sync,
+    F: Fn(usize, &mut Member, &mut [f32]) -> Result<(bool, bool), EnvError> + Sync,
 {
-    fn run(&self, first: usize, tables: &mut [Table], mut rows: Rows) -> Result<(), EnvError> {
-        if tables.len() > self.envs_per_task && rayon::current_num_threads() > 1 {
-            let half = tables.len() / 2;
+    fn run(&self, first: usize, members: &mut [Member], mut rows: Rows) -> Result<(), EnvError> {
+        if members.len() > self.envs_per_task && rayon::current_num_threads() > 1 {
+            let half = members.len() / 2;
             let ((front, back), front_rows) =
-                (tables.split_at_mut(half), rows.split_off_front(half));
+                (members.split_at_mut(half), rows.split_off_front(half));
             let results = rayon::join(
                 || self.run(first, front, front_rows),
                 || self.run(first + half, back, rows),
@@ -197,13 +197,13 @@ where
             .chunks_exact_mut(layout.features())
             .zip(rows.masks.chunks_exact_mut(rules.actions()))
             .zip(rows.rewards.chunks_exact_mut(rules.players()));
-        for (row, (table, ((observation, mask), rewards))) in
-            tables.iter_mut().zip(outputs).enumerate()
+        for (row, (member, ((observation, mask), rewards))) in
+            members.iter_mut().zip(outputs).enumerate()
         {
-            let ended = (self.change)(first + row, table, rewards)
+            let ended = (self.change)(first + row, member, rewards)
                 .map_err(|cause| in_env(first + row, cause))?;
             (rows.terminated[row], rows.truncated[row]) = ended;
-            let (position, observer) = (table.env.position(), table.env.observer());
+            let (position, observer) = (member.env.position(), member.env.observer());
             rows.seats[row] = observer.0;
             layout.write(position, observer, observation);
             position.legal_moves().write_mask(mask);

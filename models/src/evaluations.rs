@@ -1,11 +1,11 @@
-//! The network's answers for a batch of positions.
+//! An evaluator's answers for a batch of positions.
 
 use std::ops::Range;
 
-use peace_env::Move;
+use peace_env::{Move, Position, Seat};
 
-use crate::inputs::Inputs;
-use crate::network::Scratch;
+/// Logits are kept within this, so that no sum or difference of them overflows.
+pub(crate) const MAX_LOGIT: f32 = 1e9;
 
 /// How much the policy likes a class of legal move. A softmax gives the probabilities.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,28 +17,26 @@ pub struct MoveLogit {
     pub logit: f32,
 }
 
-/// What [`Model::evaluate`](crate::Model::evaluate) writes. Reuse one, and it allocates nothing.
-#[derive(Clone, Debug, Default)]
-pub struct Evaluations {
-    pub(crate) inputs: Inputs,
-    pub(crate) scratch: Scratch,
-    pub(crate) outputs: Outputs,
+/// An answer that is not a usable number.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the messages document the variants")]
+pub enum BadEvaluation {
+    #[error(
+        "the chances of the seats that are in must be 0 or more with a finite sum above 0, not {0:?}"
+    )]
+    WinChances(Vec<f32>),
+    #[error("the logit of {0} is not a number")]
+    Logit(Move),
 }
 
+/// What an [`Evaluator`](crate::Evaluator) writes. Reuse one, and it allocates nothing.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Outputs {
+pub struct Evaluations {
     /// Each position's part of `win_chances`, and of `moves`.
     pub(crate) parts: Vec<[Range<usize>; 2]>,
     pub(crate) win_chances: Vec<f32>,
     pub(crate) moves: Vec<MoveLogit>,
-}
-
-impl Outputs {
-    pub(crate) fn clear(&mut self) {
-        self.parts.clear();
-        self.win_chances.clear();
-        self.moves.clear();
-    }
 }
 
 impl Evaluations {
@@ -47,9 +45,49 @@ impl Evaluations {
         Self::default()
     }
 
+    /// Adds the answer for `position`. After an error it is not added.
+    ///
+    /// `win_chance` is asked for each seat that is in, and scaled so that the chances add up to 1.
+    /// `logit` is asked for the first move of each class of legal move, and may be infinite.
+    pub fn push(
+        &mut self,
+        position: &Position,
+        mut win_chance: impl FnMut(Seat) -> f32,
+        mut logit: impl FnMut(Move) -> f32,
+    ) -> Result<(), BadEvaluation> {
+        let chance = |seat| match position[seat].is_in() {
+            true if position.is_over() => 1.0,
+            true => win_chance(seat),
+            false => 0.0,
+        };
+        let (first_chance, first_move) = (self.win_chances.len(), self.moves.len());
+        self.win_chances.extend(position.rules().seats().map(chance));
+        let chances = &mut self.win_chances[first_chance..];
+        let sum: f32 = chances.iter().sum();
+        if !(sum > 0.0 && sum.is_finite() && chances.iter().all(|&chance| chance >= 0.0)) {
+            return Err(BadEvaluation::WinChances(chances.into()));
+        }
+        chances.iter_mut().for_each(|chance| *chance /= sum);
+        position.for_each_class(|_, mv| {
+            self.moves.push(MoveLogit { mv, logit: logit(mv).clamp(-MAX_LOGIT, MAX_LOGIT) });
+        });
+        if let Some(bad) = self.moves[first_move..].iter().find(|choice| choice.logit.is_nan()) {
+            return Err(BadEvaluation::Logit(bad.mv));
+        }
+        self.parts.push([first_chance..self.win_chances.len(), first_move..self.moves.len()]);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.parts.clear();
+        self.win_chances.clear();
+        self.moves.clear();
+    }
+
     /// The number of positions.
     pub fn len(&self) -> usize {
-        self.outputs.parts.len()
+        self.parts.len()
     }
 
     /// Whether there is no position.
@@ -60,12 +98,12 @@ impl Evaluations {
     /// Each seat's chance to win, by seat number. Panics unless `index` is below `len()`.
     #[inline]
     pub fn win_chances(&self, index: usize) -> &[f32] {
-        &self.outputs.win_chances[self.outputs.parts[index][0].clone()]
+        &self.win_chances[self.parts[index][0].clone()]
     }
 
     /// The classes of legal move, if the position waits for one. Panics like `win_chances`.
     #[inline]
     pub fn moves(&self, index: usize) -> &[MoveLogit] {
-        &self.outputs.moves[self.outputs.parts[index][1].clone()]
+        &self.moves[self.parts[index][1].clone()]
     }
 }

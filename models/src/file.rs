@@ -1,7 +1,6 @@
 //! The model file: safetensors, with a JSON description under the metadata key `peace`.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 
 use peace_env::View;
 use safetensors::tensor::TensorView;
@@ -9,39 +8,18 @@ use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{Shape, features};
+use crate::deepsets::{ARCHITECTURE, INPUT_VERSION};
+use crate::error::MAX_FILE_BYTES;
+use crate::{ModelError, Shape};
 
 const KEY: &str = "peace";
 const FORMAT: &str = "peace-model/1";
-pub(crate) const MAX_FILE_BYTES: u64 = 64 << 20;
 const MAX_HEADER_BYTES: u64 = 1 << 20;
-
-/// Why a model was refused.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "the messages document the variants")]
-pub enum ModelError {
-    #[error("{}: {cause}", path.display())]
-    InFile { path: PathBuf, cause: Box<ModelError> },
-    #[error("it cannot be read: {0}")]
-    Read(std::io::Error),
-    #[error("a model file has at most {} MiB", MAX_FILE_BYTES >> 20)]
-    TooLarge,
-    #[error("it is not a whole safetensors file ({0})")]
-    NotSafetensors(String),
-    #[error("it is a safetensors file, but not a Peace model")]
-    Foreign,
-    #[error("its {what} is {found}, and this release reads {known}; a newer release may read it")]
-    Version { what: &'static str, found: String, known: String },
-    #[error("{0}")]
-    Shape(String),
-    #[error("it is damaged: {0}")]
-    Damaged(String),
-}
 
 /// What a model file says besides its weights.
 #[derive(Clone, Debug)]
 pub(crate) struct Description {
+    pub(crate) input_version: u32,
     pub(crate) shape: Shape,
     pub(crate) view: View,
     pub(crate) training: serde_json::Value,
@@ -50,7 +28,11 @@ pub(crate) struct Description {
 #[derive(Serialize, Deserialize)]
 struct Header {
     format: String,
-    observation_version: u32,
+    /// The first files have neither of these two.
+    architecture: Option<String>,
+    input_version: Option<u32>,
+    /// Their name for the input version, and the only one that their readers know.
+    observation_version: Option<u32>,
     view: View,
     shape: Shape,
     weights_sha256: String,
@@ -69,8 +51,8 @@ fn check_finite(weights: &[f32]) -> Result<(), ModelError> {
 }
 
 pub(crate) fn write(description: &Description, weights: &[f32]) -> Result<Vec<u8>, ModelError> {
-    let Description { shape, view, training } = description.clone();
-    let tensors = shape.tensors();
+    let Description { input_version, shape, view, training } = description.clone();
+    let tensors = shape.tensors_of_version(input_version);
     let needed: usize = tensors.iter().map(|tensor| tensor.weights()).sum();
     if weights.len() != needed {
         return Err(ModelError::Shape(format!(
@@ -82,7 +64,9 @@ pub(crate) fn write(description: &Description, weights: &[f32]) -> Result<Vec<u8
     let bytes: Vec<u8> = weights.iter().flat_map(|weight| weight.to_le_bytes()).collect();
     let header = Header {
         format: FORMAT.into(),
-        observation_version: features::VERSION,
+        architecture: Some(ARCHITECTURE.into()),
+        input_version: Some(input_version),
+        observation_version: Some(input_version),
         view,
         shape,
         weights_sha256: sha256(&bytes),
@@ -114,10 +98,11 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Description, Vec<f32>), ModelError> 
 
     let file = SafeTensors::deserialize(bytes).map_err(broken)?;
     let mut data = Vec::new();
-    let tensors = match header.observation_version {
-        1 => header.shape.first_tensors(),
-        _ => header.shape.tensors(),
-    };
+    let Header { shape, view, training, .. } = header;
+    let input_version = header.input_version.or(header.observation_version);
+    let input_version =
+        input_version.ok_or_else(|| ModelError::Damaged("it names no input version".into()))?;
+    let tensors = shape.tensors_of_version(input_version);
     for tensor in &tensors {
         let fits = |view: &TensorView| view.dtype() == Dtype::F32 && view.shape() == tensor.size;
         let view = file.tensor(&tensor.name).ok().filter(fits).ok_or_else(|| {
@@ -134,24 +119,22 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Description, Vec<f32>), ModelError> 
     if sha256(&data) != header.weights_sha256 {
         return Err(ModelError::Damaged("the weights do not match their checksum".into()));
     }
-    let mut weights: Vec<f32> =
-        data.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
+    let weights: Vec<f32> = data.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
     check_finite(&weights)?;
-    header.shape.add_later_features(&mut weights);
-    Ok((Description { shape: header.shape, view: header.view, training: header.training }, weights))
+    let weights = shape.upgrade(input_version, &weights)?;
+    Ok((Description { input_version, shape, view, training }, weights))
 }
 
 fn read_header(text: &str) -> Result<Header, ModelError> {
     let damaged = |cause| ModelError::Damaged(format!("its description is wrong: {cause}"));
     let header: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
     // The versions come first, as a newer file may differ in everything else.
-    let versions: [(_, _, Vec<serde_json::Value>); 2] = [
+    let inputs = || (1..=INPUT_VERSION).map(Into::into).collect();
+    let versions: [(_, _, Vec<serde_json::Value>); _] = [
         ("format", "format", vec![FORMAT.into()]),
-        (
-            "observation_version",
-            "observation version",
-            (1..=features::VERSION).map(Into::into).collect(),
-        ),
+        ("architecture", "architecture", vec![ARCHITECTURE.into()]),
+        ("input_version", "input version", inputs()),
+        ("observation_version", "observation version", inputs()),
     ];
     for (key, what, known) in versions {
         if let Some(found) = header.get(key).filter(|&found| !known.contains(found)) {

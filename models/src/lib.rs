@@ -1,4 +1,5 @@
-//! Peace's policy-and-value network: the model file, and fast inference on a CPU.
+//! Peace's policy-and-value networks: the [`Evaluator`] trait, the model file, and fast inference
+//! on a CPU.
 //!
 //! One [`Model`] plays every table size and house rule, as its weights are shared between seats.
 //!
@@ -13,24 +14,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod deepsets;
+mod error;
 mod evaluations;
-mod features;
+mod evaluator;
 mod file;
-mod inputs;
 mod kernels;
 mod model;
-mod network;
-mod shape;
+mod softmax;
 
-pub use evaluations::{Evaluations, MoveLogit};
-pub use file::ModelError;
+pub use deepsets::Shape;
+pub use error::ModelError;
+pub use evaluations::{BadEvaluation, Evaluations, MoveLogit};
+pub use evaluator::{Evaluator, EvaluatorError};
 pub use model::Model;
-pub use shape::Shape;
-
-/// What the trainer needs in order to mirror the network. It may change in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::features::{SEAT_FEATURES, TABLE_FEATURES};
-    pub use crate::inputs::{Feature, Inputs, MOVE_CLASSES};
-    pub use crate::shape::{Tensor, Tensors};
-}
+pub use softmax::softmax;

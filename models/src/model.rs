@@ -10,12 +10,10 @@ use std::sync::{Arc, LazyLock};
 
 use peace_env::{Position, Rng, View};
 
-use crate::file::{self, Description, MAX_FILE_BYTES};
-use crate::network::Network;
-use crate::{Evaluations, ModelError, Shape};
-
-/// A batch is run in pieces of about this many seats, whose states fit the fastest cache.
-const ROWS_PER_RUN: usize = 32;
+use crate::deepsets::{ARCHITECTURE, INPUT_VERSION, Network};
+use crate::error::MAX_FILE_BYTES;
+use crate::file::{self, Description};
+use crate::{Evaluations, Evaluator, EvaluatorError, ModelError, Shape};
 
 /// A policy-and-value network, as stored in one safetensors file.
 #[derive(Clone)]
@@ -59,15 +57,15 @@ impl Model {
             .expect("random weights are finite and fit their shape")
     }
 
-    /// For the trainer: `weights` lists the tensors in the order of [`Shape::tensors`].
-    #[doc(hidden)]
+    /// A model of your own training. `weights` lists the tensors in the order of [`Shape::tensors`],
+    /// and `training` is stored with them.
     pub fn from_weights(
         shape: Shape,
         view: View,
         weights: Vec<f32>,
         training: serde_json::Value,
     ) -> Result<Self, ModelError> {
-        let description = Description { shape, view, training };
+        let description = Description { input_version: INPUT_VERSION, shape, view, training };
         let bytes = file::write(&description, &weights)?;
         Ok(Self::assemble(description, weights, bytes))
     }
@@ -77,8 +75,7 @@ impl Model {
         Self { description, weights, network, hash: file::sha256(&bytes), bytes }
     }
 
-    /// For the trainer: the inverse of [`Model::from_weights`].
-    #[doc(hidden)]
+    /// The inverse of [`Model::from_weights`].
     pub fn weights(&self) -> &[f32] {
         &self.weights
     }
@@ -91,6 +88,23 @@ impl Model {
     /// The SHA-256 of its file, in hexadecimal.
     pub fn hash(&self) -> &str {
         &self.hash
+    }
+
+    /// The name of its architecture, such as `deepsets`.
+    pub fn architecture(&self) -> &str {
+        ARCHITECTURE
+    }
+
+    /// The version of the architecture's inputs that it was trained on.
+    pub fn input_version(&self) -> u32 {
+        self.description.input_version
+    }
+
+    /// The same model in 32-bit floats throughout, to compare with another framework.
+    ///
+    /// Otherwise its dense layers are quantised to 16 bits where the CPU makes that faster.
+    pub fn unquantised(&self) -> Self {
+        Self { network: Network::unquantised(self.shape(), &self.weights), ..self.clone() }
     }
 
     /// Its size.
@@ -123,19 +137,28 @@ impl Model {
         positions: impl IntoIterator<Item = impl Borrow<Position>>,
         evaluations: &mut Evaluations,
     ) {
-        let Evaluations { inputs, scratch, outputs } = evaluations;
-        inputs.clear();
-        outputs.clear();
-        for position in positions {
-            inputs.push(position.borrow(), self.view());
-            if inputs.rows.len() >= ROWS_PER_RUN {
-                self.network.run(inputs, scratch, outputs);
-                inputs.clear();
-            }
-        }
-        if !inputs.spans.is_empty() {
-            self.network.run(inputs, scratch, outputs);
-        }
+        evaluations.clear();
+        self.network.evaluate(positions, self.view(), evaluations);
+    }
+}
+
+impl Evaluator for Model {
+    fn evaluate_batch(
+        &self,
+        positions: &[&Position],
+        out: &mut Evaluations,
+    ) -> Result<(), EvaluatorError> {
+        self.network.evaluate(positions.iter().copied(), self.view(), out);
+        Ok(())
+    }
+
+    /// More are no faster, and their searches would crowd the cache.
+    fn batch_size(&self) -> usize {
+        8
+    }
+
+    fn model_hash(&self) -> Option<String> {
+        Some(self.hash.clone())
     }
 }
 

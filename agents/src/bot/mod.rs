@@ -3,6 +3,7 @@
 
 mod check;
 mod fault;
+mod forfeit;
 mod group;
 mod process;
 mod protocol;
@@ -16,6 +17,7 @@ use peace_env::{Agent, AgentError, Move, Position, Rng};
 
 pub use check::{Check, check};
 pub use fault::{Fault, FaultKind};
+pub use forfeit::{STAND_IN, move_or_forfeit};
 pub use serve::{ServeError, serve};
 
 use process::Process;

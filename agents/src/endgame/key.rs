@@ -136,3 +136,12 @@ fn ace_beaters() -> Ranks {
     let beaters = Rank::ALL.into_iter().filter(|rank| rank.beats(Rank::Ace));
     beaters.fold(0, |ranks, rank| ranks | 1 << rank.index())
 }
+
+/// Merging ranks and `cannot_lose` assume things of the rules that a new option may not keep.
+#[cfg(test)]
+#[test]
+fn the_keys_were_thought_through_for_every_option_of_the_rules() {
+    let rules = serde_json::to_value(peace_env::Rules::default()).unwrap();
+    let options: Vec<_> = rules.as_object().unwrap().keys().collect();
+    assert_eq!(options, ["blind_attacks", "decks", "players", "reinforcement_decks"]);
+}

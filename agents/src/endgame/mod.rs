@@ -16,7 +16,7 @@
 mod key;
 mod search;
 
-use peace_env::{Move, MoveClass, Position, Rules, Seat, Status};
+use peace_env::{Interrupt, Move, MoveClass, Position, Seat, Status};
 
 use search::{Search, WIN, urgency};
 
@@ -39,7 +39,16 @@ pub enum Unsolved {
 ///
 /// It gives up after `max_nodes` positions, which is the same point on every machine.
 pub fn solve(position: &Position, max_nodes: u64) -> Result<Vec<(Move, f64)>, Unsolved> {
-    let (duel, mut search) = (duel(position)?, Search::new(max_nodes));
+    solve_until(position, max_nodes, Interrupt::default())
+}
+
+/// Like [`solve`], and `interrupt` makes it give up too.
+pub(crate) fn solve_until(
+    position: &Position,
+    max_nodes: u64,
+    interrupt: Interrupt,
+) -> Result<Vec<(Move, f64)>, Unsolved> {
+    let (duel, mut search) = (duel(position)?, Search::new(max_nodes, interrupt));
     let mut moves = Vec::new();
     for mv in position.legal_moves().iter() {
         let score = search.score_move(&duel, in_duel(mv), -WIN, WIN)?;
@@ -58,8 +67,9 @@ pub(crate) fn best_move(
     position: &Position,
     preferred: impl Iterator<Item = Move> + Clone,
     max_nodes: u64,
+    interrupt: Interrupt,
 ) -> Result<Move, Unsolved> {
-    let (duel, mut search) = (duel(position)?, Search::new(max_nodes));
+    let (duel, mut search) = (duel(position)?, Search::new(max_nodes, interrupt));
     let (mut best, mut to_beat) = (None, -WIN);
     for mv in preferred.clone() {
         let score = search.score_move(&duel, in_duel(mv), to_beat, WIN)?;
@@ -100,11 +110,7 @@ fn duel(position: &Position) -> Result<Position, Unsolved> {
     let left = rules.seats_from(position.turn()).filter(|&seat| position[seat].is_in());
     setup.seats = left.map(|seat| setup.seats[seat.index()].clone()).collect();
     setup.turn = Seat(0);
-    setup.rules = Rules::standard(2)
-        .and_then(|two| two.with_decks(rules.decks()))
-        .and_then(|two| two.with_reinforcement_decks(rules.reinforcement_decks()))
-        .map_err(|_| Unsolved::NotAnEndgame)?
-        .with_blind_attacks(rules.blind_attacks());
+    setup.rules = rules.with_players(2).map_err(|_| Unsolved::NotAnEndgame)?;
     let duel = Position::try_from(&setup).map_err(|_| Unsolved::NotAnEndgame)?;
     key::fits(&duel).then_some(duel).ok_or(Unsolved::TooLarge)
 }

@@ -5,7 +5,7 @@
 //! inside, and otherwise a bound on it that lies on the same side.
 
 use foldhash::HashMap;
-use peace_env::{Move, MoveClass, Position, Seat, Status};
+use peace_env::{Interrupt, Move, MoveClass, Position, Seat, Status};
 use smallvec::SmallVec;
 
 use super::Unsolved;
@@ -16,16 +16,20 @@ pub(super) const WIN: f64 = 1.0;
 /// In moves and cards. It keeps the recursion within a thread's stack.
 const DEEPEST: u32 = 500;
 
-pub(super) struct Search {
+/// About half a millisecond's work.
+const NODES_BETWEEN_INTERRUPTS: u64 = 4096;
+
+pub(super) struct Search<'a> {
     /// The least and the most that the mover can score.
     bounds: HashMap<Key, [f64; 2]>,
     nodes_left: u64,
     depth: u32,
+    interrupt: Interrupt<'a>,
 }
 
-impl Search {
-    pub(super) fn new(max_nodes: u64) -> Self {
-        Self { bounds: HashMap::default(), nodes_left: max_nodes, depth: 0 }
+impl<'a> Search<'a> {
+    pub(super) fn new(max_nodes: u64, interrupt: Interrupt<'a>) -> Self {
+        Self { bounds: HashMap::default(), nodes_left: max_nodes, depth: 0, interrupt }
     }
 
     /// The mover's score after `mv`.
@@ -48,7 +52,11 @@ impl Search {
         alpha: f64,
         beta: f64,
     ) -> Result<f64, Unsolved> {
-        if self.nodes_left == 0 || self.depth == DEEPEST {
+        let is_out_of_time =
+            |search: &Self| search.nodes_left == 0 || search.interrupt.check().is_err();
+        if self.nodes_left.is_multiple_of(NODES_BETWEEN_INTERRUPTS) && is_out_of_time(self)
+            || self.depth == DEEPEST
+        {
             return Err(Unsolved::TooLarge);
         }
         self.nodes_left -= 1;

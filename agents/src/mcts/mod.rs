@@ -4,7 +4,7 @@ mod tree;
 
 use std::time::{Duration, Instant};
 
-use peace_env::{Agent, AgentError, Move, Position, Rng};
+use peace_env::{Agent, AgentError, Decision, Move, Position, Rng};
 
 use crate::Budget;
 use tree::Tree;
@@ -31,18 +31,24 @@ impl Agent for Mcts {
     }
 
     fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
+        self.decide(&mut Decision::new(position, rng))
+    }
+
+    fn decide(&self, decision: &mut Decision<'_>) -> Result<Move, AgentError> {
+        let Decision { position, rng, interrupt, .. } = decision;
         if position.legal_moves().is_empty() {
             return Err(crate::no_move());
         }
         let mut tree = Tree::new(position, tree::MAX_NODES);
         if tree.has_choice() {
+            let simulate = |_| interrupt.check().map(|()| tree.simulate(rng));
             match self.budget {
-                Budget::Sims(sims) => (0..sims).for_each(|_| tree.simulate(rng)),
+                Budget::Sims(sims) => (0..sims).try_for_each(simulate)?,
                 Budget::Millis(millis) => {
                     let end = Instant::now() + Duration::from_millis(millis.into());
                     // The bound keeps the visit counts from overflowing.
-                    let in_time = (0..u32::MAX).take_while(|_| Instant::now() < end);
-                    in_time.for_each(|_| tree.simulate(rng));
+                    let mut in_time = (0..u32::MAX).take_while(|_| Instant::now() < end);
+                    in_time.try_for_each(simulate)?;
                 }
             }
         }

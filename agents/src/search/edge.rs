@@ -1,7 +1,8 @@
 //! A move or a card that leads on from a position in a search.
 
 use peace_env::{Move, Pile, Position, Rank};
-use peace_models::MoveLogit;
+use peace_models::{MoveLogit, softmax};
+use smallvec::SmallVec;
 
 /// Equally likely cards are tried in this order, so that the first few are neither high nor low.
 const CARD_ORDER: [Rank; Rank::COUNT] = {
@@ -20,17 +21,17 @@ pub(super) struct Edge {
     step: Step,
     /// The policy's or the pile's chance of it.
     pub(super) prior: f32,
-    /// For a card or a rival's move: how likely the search now takes it to be.
+    /// For a card or an opponent's move: how likely the search now takes it to be.
     pub(super) odds: f32,
-    /// For a rival's move: the part of `odds` that comes from haste.
-    pub(super) hasty: f32,
+    /// For an opponent's move: the part of `odds` that comes from its greedy turns.
+    pub(super) greedy_odds: f32,
     pub(super) visits: u32,
     target: u32,
 }
 
 impl Edge {
     fn new(step: Step, prior: f32) -> Self {
-        Self { step, prior, odds: prior, hasty: 0.0, visits: 0, target: 0 }
+        Self { step, prior, odds: prior, greedy_odds: 0.0, visits: 0, target: 0 }
     }
 
     pub(super) fn mv(&self) -> Option<Move> {
@@ -74,7 +75,8 @@ pub(super) fn for_cards(cards: &Pile) -> impl Iterator<Item = Edge> {
 pub(super) fn for_moves(moves: &[MoveLogit]) -> impl Iterator<Item = Edge> {
     let top = moves.iter().map(|choice| choice.logit).fold(f32::MIN, f32::max);
     // The floor keeps every prior above zero, so that its logarithm is finite.
-    let weight = move |choice: &MoveLogit| (choice.logit - top).max(-40.0).exp();
-    let sum: f32 = moves.iter().map(weight).sum();
-    moves.iter().map(move |choice| Edge::new(Step::Move(choice.mv), weight(choice) / sum))
+    let mut priors: SmallVec<[f32; 32]> =
+        moves.iter().map(|choice| (choice.logit - top).max(-40.0)).collect();
+    softmax(&mut priors);
+    moves.iter().zip(priors).map(|(choice, prior)| Edge::new(Step::Move(choice.mv), prior))
 }

@@ -9,14 +9,14 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
-use peace_env::{Position, Status};
-use peace_models::{Evaluations, Model};
+use peace_env::{Position, Rules, Status};
+use peace_models::MoveLogit;
 
 use super::edge::{self, Edge};
-use super::rivals::Rivals;
+use super::opponents::OpponentModel;
 
 /// A search ends early once its graph takes this much memory.
-const MAX_BYTES: usize = 128 << 20;
+pub(super) const MAX_BYTES: usize = 128 << 20;
 /// A larger graph's memory is not kept for the next search.
 const KEPT_BYTES: usize = 16 << 20;
 /// How much a move's prior counts against its value below the root.
@@ -30,8 +30,8 @@ const ROOT: usize = 0;
 enum Next {
     /// This seat looks for its best move.
     Best(u8),
-    /// This seat moves as [`Rivals`] says.
-    Rival(u8),
+    /// This seat moves as the [`OpponentModel`] says.
+    Opponent(u8),
     Card,
     Nothing,
 }
@@ -65,15 +65,15 @@ impl Values {
 /// Its memory is reused from search to search.
 #[derive(Debug, Default)]
 pub(super) struct Graph {
-    /// Whose rivals the other seats are. Without it, every seat looks for its best move.
+    /// Whose opponents the other seats are. Without it, every seat looks for its best move.
     searcher: Option<u8>,
-    rivals: Rivals,
+    opponents: OpponentModel,
     nodes: Vec<Node>,
     edges: Vec<Edge>,
     values: Values,
     by_hash: HashMap<u64, u32>,
+    /// The nodes above the leaf that is being evaluated.
     path: Vec<usize>,
-    evaluations: Evaluations,
 }
 
 /// The gain from `base` to `value` in about log-odds, so that it means the same at any table.
@@ -82,10 +82,11 @@ pub fn advantage(value: f32, base: f32) -> f32 {
 }
 
 impl Graph {
-    pub(super) fn restart(&mut self, model: &Model, root: &Position, rivals: Option<Rivals>) {
+    /// The root is then the leaf, to be evaluated and given to [`Graph::expand`].
+    pub(super) fn restart(&mut self, root: &Position, opponents: Option<OpponentModel>) {
         self.values.players = root.rules().players();
-        self.searcher = rivals.map(|_| root.turn().0);
-        self.rivals = rivals.unwrap_or_default();
+        self.searcher = opponents.map(|_| root.turn().0);
+        self.opponents = opponents.unwrap_or_default();
         if self.bytes() > KEPT_BYTES {
             (self.nodes, self.edges, self.values.chances, self.by_hash) = Default::default();
         }
@@ -93,7 +94,14 @@ impl Graph {
         self.edges.clear();
         self.values.chances.clear();
         self.by_hash.clear();
-        self.expand(model, root);
+        self.path.clear();
+    }
+
+    /// At most about this much for each simulation at a table of `rules`.
+    pub(super) fn node_bytes(rules: Rules) -> usize {
+        size_of::<Node>()
+            + 2 * size_of::<f32>() * rules.players()
+            + size_of::<Edge>() * rules.actions()
     }
 
     pub(super) fn is_full(&self) -> bool {
@@ -128,9 +136,9 @@ impl Graph {
 
     /// Goes down through one of the root's edges, to a new position or the game's end.
     ///
-    /// `position` starts as the root's.
-    pub(super) fn simulate(&mut self, model: &Model, position: &mut Position, mut edge: usize) {
-        self.path.clear();
+    /// `position` starts as the root's. Returns whether it ends as a new one, which is then the
+    /// leaf, to be evaluated and given to [`Graph::expand`].
+    pub(super) fn descend(&mut self, position: &mut Position, mut edge: usize) -> bool {
         self.path.push(ROOT);
         loop {
             self.edges[edge].take(position);
@@ -140,19 +148,23 @@ impl Graph {
             };
             self.edges[edge].arrive(node);
             if node == self.nodes.len() {
-                self.expand(model, position);
-                break;
+                return true;
             }
             edge = match self.nodes[node].next {
                 Next::Best(mover) => self.select_move(node, mover),
                 // In proportion to the odds, with no randomness to add noise.
-                Next::Rival(_) | Next::Card => {
+                Next::Opponent(_) | Next::Card => {
                     self.best_edge(node, |edge| edge.odds / (edge.visits as f32 + 0.5))
                 }
                 Next::Nothing => break,
             };
             self.path.push(node);
         }
+        self.back_up_path();
+        false
+    }
+
+    fn back_up_path(&mut self) {
         while let Some(node) = self.path.pop() {
             self.back_up(node);
         }
@@ -166,27 +178,29 @@ impl Graph {
         }
     }
 
-    fn expand(&mut self, model: &Model, position: &Position) {
-        model.evaluate([position], &mut self.evaluations);
+    /// Adds the leaf with its evaluation, and backs that up to the root.
+    pub(super) fn expand(&mut self, position: &Position, win_chances: &[f32], moves: &[MoveLogit]) {
         for _ in 0..2 {
-            self.values.chances.extend_from_slice(self.evaluations.win_chances(0));
+            self.values.chances.extend_from_slice(win_chances);
         }
         let (first, mover) = (self.edges.len(), position.turn().0);
         match position.possible_cards() {
             Some(cards) => self.edges.extend(edge::for_cards(cards)),
-            None => self.edges.extend(edge::for_moves(self.evaluations.moves(0))),
+            None => self.edges.extend(edge::for_moves(moves)),
         }
-        let is_rival = self.searcher.is_some_and(|seat| seat != mover) && position.players_in() > 2;
+        let is_opponent =
+            self.searcher.is_some_and(|seat| seat != mover) && position.players_in() > 2;
         let next = match position.status() {
             Status::Over(_) => Next::Nothing,
             Status::Card(_) => Next::Card,
-            Status::Move(_) if is_rival => {
-                self.rivals.meet(position, &mut self.edges[first..]);
-                Next::Rival(mover)
+            Status::Move(_) if is_opponent => {
+                self.opponents.set_priors(position, &mut self.edges[first..]);
+                Next::Opponent(mover)
             }
             Status::Move(_) => Next::Best(mover),
         };
         self.nodes.push(Node { next, visits: 1, edges: first as u32..self.edges.len() as u32 });
+        self.back_up_path();
     }
 
     /// PUCT.
@@ -207,14 +221,14 @@ impl Graph {
         best.1
     }
 
-    /// The best moves count by their visits. Cards and rivals' moves count by their odds, and the
+    /// The best moves count by their visits. Cards and opponents' moves count by their odds, and the
     /// node's own evaluation stands in for those not yet seen, so that a lucky few cannot sway it.
     fn back_up(&mut self, node: usize) {
         self.nodes[node].visits += 1;
         let (Node { next, visits, .. }, edges) = (self.nodes[node].clone(), self.edges_of(node));
         let edges = &mut self.edges[edges];
-        if let Next::Rival(mover) = next {
-            self.rivals.weigh(edges, |edge| self.values.gain(node, edge, mover));
+        if let Next::Opponent(mover) = next {
+            self.opponents.weigh(edges, |edge| self.values.gain(node, edge, mover));
         }
         let (players, chances) = (self.values.players, &mut self.values.chances);
         let (searched, own) = (2 * players * node, 2 * players * node + players);

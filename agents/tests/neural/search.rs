@@ -1,12 +1,17 @@
 use std::sync::Arc;
 
-use peace_agents::internal::{Plan, Rivals, Searcher};
+use peace_agents::search::{self, OpponentModel, SearchResult, Settings};
 use peace_agents::{AgentSpec, Budget, Greedy, Policy, Search};
 use peace_env::{Agent, Decision, Game, Move, Position, Rng, Rules, View};
 use peace_models::{Model, Shape};
 
 fn untrained() -> Arc<Model> {
     Arc::new(Model::random(Shape::new(16, 1).unwrap(), View::Counted, &mut Rng::new(1)))
+}
+
+fn searched(position: &Position, settings: Settings) -> SearchResult {
+    let rng = &mut Rng::new(1);
+    search::run(&*untrained(), &settings, &mut [Decision::new(position, rng)]).unwrap().remove(0)
 }
 
 fn play(rules: Rules, seed: u64, agent: &dyn Agent) -> Vec<Position> {
@@ -69,15 +74,13 @@ fn search_weighs_cards_by_their_odds_even_with_an_untrained_network() {
             "seats":[{{"zone":"2-?"}},{{"zone":"--?"}}]}}"#
     );
     let position: Position = serde_json::from_str(&json).unwrap();
-    let mut searcher = Searcher::default();
-    let plan = Plan::to_play(Budget::Sims(20_000));
-    let chosen = searcher.run(&untrained(), &position, &plan, &mut Rng::new(1)).unwrap();
-    let chances = searcher.findings().nth(chosen).unwrap().win_chances;
+    let found = searched(&position, Settings::new(Budget::Sims(20_000)));
+    let chances = found.win_chances(found.chosen.unwrap());
     assert!((chances[0] - 0.5).abs() < 0.01, "{chances:?}");
 }
 
 #[test]
-fn a_search_values_a_standoff_by_how_hasty_it_takes_its_rivals_to_be() {
+fn a_search_values_a_standoff_by_how_greedy_it_takes_its_opponents_to_be() {
     // Each card beats the next, so whoever takes one is then taken by the third.
     let casualties = "2223333444455556666777788889999TTTTJJJJQQQQKKKAAA";
     let json = format!(
@@ -85,15 +88,19 @@ fn a_search_values_a_standoff_by_how_hasty_it_takes_its_rivals_to_be() {
             "seats":[{{"zone":"K--"}},{{"zone":"2--"}},{{"zone":"A--"}}]}}"#
     );
     let position: Position = serde_json::from_str(&json).unwrap();
-    let after_a_pass = |rivals| {
-        let mut searcher = Searcher::default();
-        let plan = Plan { rivals, finalists: 3, ..Plan::to_play(Budget::Sims(30_000)) };
-        searcher.run(&untrained(), &position, &plan, &mut Rng::new(1));
-        searcher.findings().find(|found| found.mv == Move::Pass).unwrap().win_chances[0]
+    let after_a_pass = |opponents| {
+        let mut settings = Settings::new(Budget::Sims(30_000));
+        (settings.opponents, settings.finalists) = (opponents, 3);
+        let found = searched(&position, settings);
+        found.win_chances(found.moves.iter().position(|&mv| mv == Move::Pass).unwrap())[0]
     };
-    let hasty = |haste| after_a_pass(Some(Rivals { insight: 1000.0, haste }));
-    assert!(hasty(1.0) > 0.99 && after_a_pass(None) < 0.05);
-    assert!((0.49..0.8).contains(&hasty(0.5)) && hasty(0.0) < 0.05, "{}", hasty(0.5));
+    let greedy = |greedy_share| {
+        let mut opponents = OpponentModel::default();
+        (opponents.rationality, opponents.greedy_share) = (1000.0, greedy_share);
+        after_a_pass(Some(opponents))
+    };
+    assert!(greedy(1.0) > 0.99 && after_a_pass(None) < 0.05);
+    assert!((0.49..0.8).contains(&greedy(0.5)) && greedy(0.0) < 0.05, "{}", greedy(0.5));
 }
 
 #[test]

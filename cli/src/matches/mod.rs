@@ -6,7 +6,6 @@ mod records;
 pub(crate) mod report;
 mod saved;
 mod session;
-mod signal;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

@@ -15,7 +15,6 @@ use serde::de::DeserializeOwned;
 use super::meter::Meter;
 use super::records::RecordFile;
 use super::saved::{Plan, Saved};
-use super::signal::stop_on_signal;
 use super::{RunArgs, check_distinct, tell};
 use crate::files;
 use crate::options::seed_or_random;
@@ -140,7 +139,7 @@ impl<'a> Start<'a> {
         }
         let mark = saved.as_ref().and_then(|saved| saved.header.records.as_ref());
         let threads = rayon::ThreadPoolBuilder::new().num_threads(args.threads.unwrap_or(0).into());
-        stop_on_signal(cancel)?;
+        peace_host::on_interrupt(move || cancel.cancel())?;
         let mut session = Session {
             sums,
             seed,

@@ -54,7 +54,7 @@ impl Keeper {
         files.write(saved)?;
         let keeper = Self(Arc::new(Mutex::new(files)));
         let on_signal = Self(Arc::clone(&keeper.0));
-        ctrlc::set_handler(move || {
+        peace_host::on_interrupt(move || {
             let files = on_signal.files();
             let _ = writeln!(io::stderr(), "\n{}", files.farewell());
             std::process::exit(INTERRUPTED);

@@ -26,7 +26,7 @@ fn a_model_of_each_version_of_the_features_gives_the_answers_that_it_always_gave
     let second = include_bytes!("model-1-features-2.safetensors").as_slice();
     for (bytes, expected) in [(SAMPLE, [306.7495, -2283.1725]), (second, [206.513, -27.428])] {
         let mut evaluations = Evaluations::new();
-        Model::from_bytes(bytes).unwrap().evaluate(
+        Model::from_bytes(bytes).unwrap().unquantised().evaluate(
             [Rules::default(), house].into_iter().flat_map(|rules| positions(rules, 1)),
             &mut evaluations,
         );
@@ -37,7 +37,7 @@ fn a_model_of_each_version_of_the_features_gives_the_answers_that_it_always_gave
             .map(|choice| f64::from(choice.logit))
             .sum();
         assert!(
-            (dealer - expected[0]).abs() < 5e-3 && (logits - expected[1]).abs() < 1e-1,
+            (dealer - expected[0]).abs() < 1e-3 && (logits - expected[1]).abs() < 1e-1,
             "{dealer} {logits}"
         );
     }

@@ -1,7 +1,7 @@
 //! Positions as tensors. The seats of all positions form one list of rows, so table sizes mix.
 
 use peace_env::{Position, View};
-use peace_models::internal::{Feature, Inputs, MOVE_CLASSES, SEAT_FEATURES, TABLE_FEATURES};
+use peace_models::deepsets::{Feature, Inputs, MOVE_CLASSES, SEAT_FEATURES, TABLE_FEATURES};
 use tch::{Device, Kind, TchError, Tensor};
 
 /// libtorch compiles a bfloat16 kernel for each size of matrix, so rows come in multiples of this.

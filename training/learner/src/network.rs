@@ -1,7 +1,7 @@
 //! The network in tch. It mirrors the one that plays, and a test holds the two together.
 
 use peace_models::Shape;
-use peace_models::internal::Tensors;
+use peace_models::deepsets::Tensors;
 use tch::{Device, Kind, TchError, Tensor};
 
 use crate::batch::{Batch, Padded};

@@ -5,7 +5,7 @@
 use anyhow::{Result, ensure};
 use ndarray::{Array2, ArrayView1};
 use peace_models::Shape;
-use peace_models::internal::Tensor;
+use peace_models::deepsets::Tensor;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -44,7 +44,9 @@ impl Optimiser {
     /// Makes room for the features that came after this state was saved.
     pub(crate) fn add_later_features(&mut self, shape: Shape) {
         for numbers in [&mut self.weights, &mut self.averaged, &mut self.mean, &mut self.square] {
-            shape.add_later_features(numbers);
+            if let Ok(upgraded) = shape.upgrade(1, numbers) {
+                *numbers = upgraded;
+            }
         }
     }
 

@@ -1,6 +1,5 @@
 //! Playing on other machines, which share no files with this one.
 
-use std::io::Write;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -24,30 +23,23 @@ pub struct PackedAgent {
 impl PackedAgent {
     /// Reads the model file that `spec` names, if it names one.
     pub fn new(spec: &AgentSpec) -> Result<Self, AgentError> {
-        let full = spec.to_string();
-        let (name, options) = full.split_once(':').unwrap_or((&full, ""));
-        let Some(rest) = options.strip_prefix("model=").filter(|_| spec.exec_command().is_none())
-        else {
-            return Ok(Self { spec: full, model: None });
-        };
-        let (file, others) = rest.split_once(',').unwrap_or((rest, ""));
-        let model = Some(Model::load(file)?.as_bytes().to_vec());
-        Ok(Self { spec: format!("{name}:{others}"), model })
+        let model = spec.model_file().map(Model::load).transpose()?;
+        let spec = spec.clone().with_model_file(None).to_string();
+        Ok(Self { spec, model: model.map(|model| model.as_bytes().to_vec()) })
     }
 
     /// The policy of `model`, without search.
     pub fn policy(model: &Model) -> Self {
-        Self { spec: "policy:".into(), model: Some(model.as_bytes().to_vec()) }
+        Self { spec: "policy".into(), model: Some(model.as_bytes().to_vec()) }
     }
 
     /// Makes the agent. It plays as the original does, but may have another name.
     pub fn unpack(&self) -> Result<Arc<dyn Agent>, AgentError> {
-        let Some(model) = &self.model else { return Ok(self.spec.parse::<AgentSpec>()?.build()?) };
-        // Going through a file keeps one place that turns specs into agents.
-        let mut file = tempfile::NamedTempFile::new()?;
-        file.write_all(model)?;
-        let spec = format!("{},model={}", self.spec, file.path().display());
-        Ok(spec.parse::<AgentSpec>()?.build()?)
+        let spec: AgentSpec = self.spec.parse()?;
+        Ok(match &self.model {
+            Some(model) => spec.build_with_model(Arc::new(Model::from_bytes(model)?))?,
+            None => spec.build()?,
+        })
     }
 }
 

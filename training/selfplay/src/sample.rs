@@ -42,11 +42,3 @@ pub enum PolicyTarget {
         advantage: f32,
     },
 }
-
-pub(crate) fn softmax(logits: impl Iterator<Item = f32> + Clone) -> Vec<f32> {
-    let top = logits.clone().fold(f32::MIN, f32::max);
-    let mut weights: Vec<f32> = logits.map(|logit| (logit - top).exp()).collect();
-    let sum: f32 = weights.iter().sum();
-    weights.iter_mut().for_each(|weight| *weight /= sum);
-    weights
-}

@@ -1,14 +1,13 @@
 //! A small search that picks a move and gives its targets.
 
-use peace_agents::internal::{Plan, Rivals, Searcher, advantage};
+use peace_agents::search::{self, OpponentModel, Settings, advantage};
 use peace_agents::{Budget, endgame};
-use peace_env::{Move, Position, Rng};
-use peace_models::Model;
+use peace_env::{Decision, Move, Position, Rng};
+use peace_models::{Model, softmax};
 use rand::RngExt;
 
 use crate::league::draw;
 use crate::returns::{Belief, mean};
-use crate::sample::softmax;
 
 /// How the search teaches. The trainer's configuration explains each field.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -53,12 +52,11 @@ pub(crate) struct Lesson {
 pub(crate) struct Teacher<'a> {
     model: &'a Model,
     guidance: &'a Guidance,
-    searcher: Searcher,
 }
 
 impl<'a> Teacher<'a> {
     pub(crate) fn new(model: &'a Model, guidance: &'a Guidance) -> Self {
-        Self { model, guidance, searcher: Searcher::default() }
+        Self { model, guidance }
     }
 
     /// `position` must wait for a move.
@@ -70,27 +68,22 @@ impl<'a> Teacher<'a> {
         let Guidance { sims, late_sims, considered, sharpness, prior_weight, noise, .. } =
             *self.guidance;
         let sims = if position.main_pile() == 0 { late_sims } else { sims };
-        let plan = Plan {
-            considered,
-            noise,
-            prior_weight,
-            value_weight: sharpness,
-            // In self-play the others do follow the policy.
-            rivals: Some(Rivals::default()),
-            ..Plan::to_play(Budget::Sims(sims))
-        };
-        let best = self.searcher.run(self.model, position, &plan, rng);
-        let findings: Vec<_> = self.searcher.findings().collect();
-        let policy = softmax(findings.iter().map(|found| found.logit));
-        let expected =
-            mean(policy.iter().zip(&findings).map(|(&share, found)| (share, found.win_chances)));
+        let mut settings = Settings::new(Budget::Sims(sims));
+        (settings.considered, settings.noise) = (considered, noise);
+        (settings.prior_weight, settings.value_weight) = (prior_weight, sharpness);
+        // In self-play the others do follow the policy.
+        settings.opponents = Some(OpponentModel::default());
+        let found = search::run(self.model, &settings, &mut [Decision::new(position, rng)]);
+        let found = found.expect("a model always answers").remove(0);
+        let shares = found.policy.iter().enumerate();
+        let expected = mean(shares.map(|(index, &share)| (share, found.win_chances(index))));
         // What follows a random move says nothing of the policy, so no surprise flows back.
         let (chosen, trace) = match rng.random_bool(self.guidance.random_moves) {
-            true => (findings[rng.below(findings.len())], 0.0),
-            false => (findings[best.expect("the position waits for a move")], self.guidance.lambda),
+            true => (rng.below(found.moves.len()), 0.0),
+            false => (found.chosen.expect("the position waits for a move"), self.guidance.lambda),
         };
-        let belief = Belief { expected, taken: chosen.win_chances.into(), trace };
-        Lesson { mv: chosen.mv, policy, belief }
+        let belief = Belief { expected, taken: found.win_chances(chosen).into(), trace };
+        Lesson { mv: found.moves[chosen], policy: found.policy, belief }
     }
 
     /// The lesson of perfect play, if the position is an endgame that is small enough.
@@ -107,7 +100,8 @@ impl<'a> Teacher<'a> {
         let best = solved.first()?.1 as f32;
         let logit =
             |&(_, chance): &(Move, f64)| self.guidance.sharpness * advantage(chance as f32, best);
-        let policy = softmax(classes.iter().map(logit));
+        let mut policy: Vec<_> = classes.iter().map(logit).collect();
+        softmax(&mut policy);
         let chance = |seat| match seat == position.turn() {
             true => best,
             false => f32::from(position[seat].is_in()) * (1.0 - best),

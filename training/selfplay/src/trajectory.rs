@@ -1,11 +1,10 @@
 //! One of PPO's games: what was believed and played, and the samples that this gives at its end.
 
 use peace_env::{Move, Position, Rng, Seat};
-use peace_models::MoveLogit;
+use peace_models::{MoveLogit, softmax};
 
 use crate::league::draw;
 use crate::returns::{Belief, returns};
-use crate::sample::softmax;
 use crate::teacher::Lesson;
 use crate::{PolicyTarget, Sample, Stats};
 
@@ -46,7 +45,8 @@ impl Trajectory {
         belief: Belief,
         rng: &mut Rng,
     ) -> Move {
-        let policy = softmax(moves.iter().map(|choice| choice.logit));
+        let mut policy: Vec<_> = moves.iter().map(|choice| choice.logit).collect();
+        softmax(&mut policy);
         let choice = draw(policy.iter().copied().map(f64::from), rng);
         let origin = Origin::Policy { choice, log_probability: policy[choice].ln() };
         self.record(position, moves[choice].mv, origin, Some(belief))

@@ -20,13 +20,13 @@ fn real_positions() -> Vec<Position> {
     [standard(2), standard(4), house, standard(9)].into_iter().flat_map(play).collect()
 }
 
-/// The margins allow for the 16-bit arithmetic that some CPUs use.
+/// The tests of `peace-models` hold the quantised path to this float path.
 #[test]
 fn tch_and_our_own_inference_agree_on_real_positions() {
     let positions = real_positions();
     let to_move = |position: &Position| !position.legal_moves().is_empty();
     let table_view = Model::random(Shape::new(48, 3).unwrap(), View::Table, &mut Rng::new(1));
-    for model in [&*Model::shipped(), &table_view] {
+    for model in [Model::shipped().unquantised(), table_view.unquantised()] {
         let mut ours = Evaluations::new();
         model.evaluate(&positions, &mut ours);
         let wanted = positions.iter().map(|position| (position, to_move(position)));
@@ -41,7 +41,7 @@ fn tch_and_our_own_inference_agree_on_real_positions() {
         for (index, position) in positions.iter().enumerate() {
             for (seat, player) in position.players().iter().enumerate() {
                 let theirs = if player.is_in() { log_chances[index][seat].exp() } else { 0.0 };
-                assert!((ours.win_chances(index)[seat] - theirs).abs() < 1e-3);
+                assert!((ours.win_chances(index)[seat] - theirs).abs() < 1e-4);
             }
             if to_move(position) {
                 let (moves, theirs) = (ours.moves(index), log_policies.next().unwrap());
@@ -51,7 +51,7 @@ fn tch_and_our_own_inference_agree_on_real_positions() {
                         - sum.ln() as f32
                         - theirs)
                         .abs()
-                        < 1e-2)
+                        < 1e-4)
                 );
             }
         }

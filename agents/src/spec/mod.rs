@@ -1,5 +1,8 @@
 //! Agents by name, such as `mcts:sims=1000`.
 
+mod error;
+mod options;
+
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -13,6 +16,8 @@ use crate::heuristic::HeuristicWithTips;
 use crate::levels::Level;
 use crate::named::Named;
 use crate::{Budget, Greedy, Heuristic, Mcts, Policy, Random, Search};
+pub use error::SpecError;
+use options::{Options, advice, quoted};
 
 const NAMES: [&str; 11] = [
     "random",
@@ -28,8 +33,6 @@ const NAMES: [&str; 11] = [
     "exec",
 ];
 const MAX_LENGTH: usize = 8192;
-const MAX_SIMS: u32 = 100_000_000;
-const MAX_MILLIS: u32 = 3_600_000;
 const DEFAULT_MCTS: Budget = Budget::Sims(1000);
 const DEFAULT_SEARCH: Budget = Budget::Sims(256);
 
@@ -54,28 +57,28 @@ enum Kind {
     Exec(String),
 }
 
-/// Why a spec gives no agent.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "the messages document the variants")]
-pub enum SpecError {
-    #[error("there is no agent {name:?}; {advice}")]
-    UnknownAgent { name: String, advice: String },
-    #[error("{agent} has no option {option:?}; {advice}")]
-    UnknownOption { agent: String, option: String, advice: String },
-    #[error("{0}")]
-    Invalid(String),
-    #[error("{spec} cannot start: {cause}")]
-    Start { spec: String, cause: AgentError },
-}
-
 impl AgentSpec {
     /// Makes the agent, which loads its model or starts its program.
     pub fn build(&self) -> Result<Arc<dyn Agent>, SpecError> {
+        self.build_from(None)
+    }
+
+    /// Makes a `policy` or `search` that plays with `model`, whatever file the spec names.
+    pub fn build_with_model(&self, model: Arc<Model>) -> Result<Arc<dyn Agent>, SpecError> {
+        match self.0 {
+            Kind::Policy(_) | Kind::Search(..) => self.build_from(Some(model)),
+            _ => Err(SpecError::Invalid(format!("{self} takes no model; policy and search do"))),
+        }
+    }
+
+    fn build_from(&self, given: Option<Arc<Model>>) -> Result<Arc<dyn Agent>, SpecError> {
         let failed = |cause: AgentError| SpecError::Start { spec: self.to_string(), cause };
-        let model = |file: &Option<String>| match file {
-            Some(file) => Model::load(file).map(Arc::new).map_err(|cause| failed(cause.into())),
-            None => Ok(Model::shipped()),
+        let model = |file: &Option<String>| match (given, file) {
+            (Some(model), _) => Ok(model),
+            (_, Some(file)) => {
+                Model::load(file).map(Arc::new).map_err(|cause| failed(cause.into()))
+            }
+            _ => Ok(Model::shipped()),
         };
         Ok(match &self.0 {
             Kind::Random => Arc::new(Random),
@@ -100,6 +103,16 @@ impl AgentSpec {
             Kind::Policy(file) | Kind::Search(file, _) => file.as_deref(),
             _ => None,
         }
+    }
+
+    /// The same spec with another model file, or with `None` the shipped model.
+    ///
+    /// Its text names any path, in quotes if need be. Only `policy` and `search` change.
+    pub fn with_model_file(mut self, path: Option<&str>) -> Self {
+        if let Kind::Policy(file) | Kind::Search(file, _) = &mut self.0 {
+            *file = path.map(String::from);
+        }
+        self
     }
 
     /// The command of an `exec:` spec.
@@ -146,8 +159,10 @@ impl FromStr for AgentSpec {
             "champion" => options(&[]).map(|_| Kind::Level(Level::Champion))?,
             "exec" => Kind::Exec(command(rest)?),
             _ if name.ends_with(".safetensors") => {
-                let advice =
-                    format!("a model plays as policy:model={0} or search:model={0}", text.trim());
+                let advice = format!(
+                    "a model plays as policy:model={0} or search:model={0}",
+                    quoted(text.trim())
+                );
                 return Err(SpecError::UnknownAgent { name: text.trim().into(), advice });
             }
             _ => return Err(SpecError::UnknownAgent { advice: advice(&name, &NAMES), name }),
@@ -164,9 +179,9 @@ impl fmt::Display for AgentSpec {
             Kind::HeuristicWithTips => HeuristicWithTips.name(),
             Kind::Mcts(budget) => format!("mcts:{budget}"),
             Kind::Policy(None) => "policy".into(),
-            Kind::Policy(Some(file)) => format!("policy:model={file}"),
+            Kind::Policy(Some(file)) => format!("policy:model={}", quoted(file)),
             Kind::Search(None, budget) => format!("search:{budget}"),
-            Kind::Search(Some(file), budget) => format!("search:model={file},{budget}"),
+            Kind::Search(Some(file), budget) => format!("search:model={},{budget}", quoted(file)),
             Kind::Level(level) => level.name(),
             Kind::Exec(command) => format!("exec:{command}"),
         })
@@ -192,80 +207,5 @@ fn command(text: &str) -> Result<String, SpecError> {
         Some(words) if !words.is_empty() => Ok(text.trim().into()),
         Some(_) => Err(SpecError::Invalid("exec needs a command, as in exec:./my-bot".into())),
         None => Err(SpecError::Invalid("the command after exec: has an unclosed quote".into())),
-    }
-}
-
-fn advice(typed: &str, known: &[&str]) -> String {
-    let distances = known.iter().map(|word| (strsim::damerau_levenshtein(typed, word), word));
-    match distances.min() {
-        Some((distance, word)) if distance <= word.len().div_ceil(3) => {
-            format!("did you mean {word}?")
-        }
-        Some(_) => format!("choose from {}", known.join(", ")),
-        None => "it takes none".into(),
-    }
-}
-
-/// The `key=value` pairs after the colon.
-struct Options<'a> {
-    agent: &'a str,
-    pairs: Vec<(String, &'a str)>,
-}
-
-impl<'a> Options<'a> {
-    fn parse(agent: &'a str, text: &'a str, known: &[&str]) -> Result<Self, SpecError> {
-        let mut options = Self { agent, pairs: Vec::new() };
-        for pair in text.split(',').filter(|pair| !pair.trim().is_empty()) {
-            let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-            let (option, value) = (key.trim().to_lowercase(), value.trim());
-            if !known.contains(&option.as_str()) {
-                let advice = match option.parse::<u32>() {
-                    Ok(sims) if known.contains(&"sims") => format!("did you mean sims={sims}?"),
-                    _ => advice(&option, known),
-                };
-                return Err(SpecError::UnknownOption { agent: agent.into(), option, advice });
-            } else if value.is_empty() {
-                return Err(options.invalid(format_args!("{option} needs a value after =")));
-            } else if options.get(&option).is_some() {
-                return Err(options.invalid(format_args!("{option} is given twice")));
-            }
-            options.pairs.push((option, value));
-        }
-        Ok(options)
-    }
-
-    fn get(&self, option: &str) -> Option<&'a str> {
-        self.pairs.iter().find(|(key, _)| key == option).map(|&(_, value)| value)
-    }
-
-    fn number(&self, option: &str, max: u32) -> Result<Option<u32>, SpecError> {
-        let parse = |value: &str| {
-            value.parse().ok().filter(|number| (1..=max).contains(number)).ok_or_else(|| {
-                self.invalid(format_args!(
-                    "{option} must be a whole number from 1 to {max}, not {value:?}"
-                ))
-            })
-        };
-        self.get(option).map(parse).transpose()
-    }
-
-    fn budget(&self, default: Budget) -> Result<Budget, SpecError> {
-        match (self.number("sims", MAX_SIMS)?, self.number("ms", MAX_MILLIS)?) {
-            (Some(_), Some(_)) => Err(self.invalid(format_args!("give sims or ms, not both"))),
-            (Some(sims), None) => Ok(Budget::Sims(sims)),
-            (None, Some(millis)) => Ok(Budget::Millis(millis)),
-            (None, None) => Ok(default),
-        }
-    }
-
-    fn version_one(&self, kind: Kind) -> Result<Kind, SpecError> {
-        match self.get("v") {
-            None | Some("1") => Ok(kind),
-            Some(other) => Err(self.invalid(format_args!("this release has no version {other:?}"))),
-        }
-    }
-
-    fn invalid(&self, cause: fmt::Arguments) -> SpecError {
-        SpecError::Invalid(format!("{}: {cause}", self.agent))
     }
 }

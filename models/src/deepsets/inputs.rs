@@ -4,22 +4,14 @@ use std::ops::Range;
 
 use peace_env::{Move, MoveClass, Position, Rank, Seat, View};
 
-use crate::features::{Table, seats_in};
+use super::features::{Encoder, Feature, seats_in};
 
 /// Pass, flip, and a win, tie, loss or blind attack with each rank.
 pub const MOVE_CLASSES: usize = 2 + 4 * Rank::COUNT;
 
-/// An input that is not zero.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Feature {
-    /// Its place among the table's or the seat's features.
-    pub index: u32,
-    /// Its value.
-    pub value: f32,
-}
-
 /// A seat that is still in. A position's rows go in turn order, from the mover.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Row {
     /// The seat's number.
     pub seat: Seat,
@@ -29,6 +21,7 @@ pub struct Row {
 
 /// A class of legal move.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Choice {
     /// The class's first move.
     pub mv: Move,
@@ -40,6 +33,7 @@ pub struct Choice {
 
 /// Where one position lies in the lists of [`Inputs`].
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Span {
     /// The size of the table, counting seats that are out.
     pub players: usize,
@@ -53,6 +47,7 @@ pub struct Span {
 
 /// Encoded positions. The lists keep their memory from batch to batch.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Inputs {
     /// One for each position.
     pub spans: Vec<Span>,
@@ -75,13 +70,13 @@ impl Inputs {
     /// Adds `position`, with only what `view` shows of it.
     pub fn push(&mut self, position: &Position, view: View) {
         let (first_row, first_choice) = (self.rows.len(), self.choices.len());
-        let table = Table::new(position, view);
+        let encoder = Encoder::new(position, view);
         let start = self.rows.last().map_or(0, |row| row.features.end);
-        let features = start..table.write(&mut self.features, start);
+        let features = start..encoder.write_table(&mut self.features, start);
         let mut end = features.end;
         let mut row_of = [0; peace_env::Rules::MAX_PLAYERS];
         for (row, seat) in seats_in(position).enumerate() {
-            let features = end..table.write_seat(seat, row, &mut self.features, end);
+            let features = end..encoder.write_seat(seat, row, &mut self.features, end);
             end = features.end;
             row_of[seat.index()] = row as u8;
             self.rows.push(Row { seat, features });

@@ -11,12 +11,13 @@ use peace_env::{
     Card, Draw, DrawPurpose, Pile, Player, Position, Rank, RankSet, Seat, Status, View,
 };
 
-use crate::inputs::Feature;
 use power::Power;
 use tiers::Tiers;
+pub use writer::Feature;
 use writer::Writer;
 
-pub(crate) const VERSION: u32 = 2;
+/// The newest version of the features, which is the one that [`Inputs`](super::Inputs) holds.
+pub const INPUT_VERSION: u32 = 2;
 /// The numbers of the table's and of each seat's features in version 1.
 pub(crate) const FIRST_FEATURES: [usize; 2] = [94, 146 + power::FEATURES];
 /// The number of features of the whole table.
@@ -25,7 +26,7 @@ pub const TABLE_FEATURES: usize = FIRST_FEATURES[0] + tiers::TABLE_FEATURES;
 pub const SEAT_FEATURES: usize = FIRST_FEATURES[1] + tiers::SEAT_FEATURES;
 
 /// What the seats' features need to know of each other.
-pub(crate) struct Table<'a> {
+pub(crate) struct Encoder<'a> {
     position: &'a Position,
     counted: bool,
     draw: Option<Draw>,
@@ -37,7 +38,7 @@ pub(crate) struct Table<'a> {
     counting: Option<(Power, Tiers)>,
 }
 
-impl<'a> Table<'a> {
+impl<'a> Encoder<'a> {
     pub(crate) fn new(position: &'a Position, view: View) -> Self {
         let mut showing = [0; Rank::COUNT];
         let [mut sum, mut most, mut second] = [0; 3];
@@ -70,7 +71,7 @@ impl<'a> Table<'a> {
     }
 
     /// Writes the table's features from `start` on, and returns where they end.
-    pub(crate) fn write(&self, features: &mut Vec<Feature>, start: usize) -> usize {
+    pub(crate) fn write_table(&self, features: &mut Vec<Feature>, start: usize) -> usize {
         let (position, mut out) = (self.position, Writer::new(features, start, TABLE_FEATURES));
         let (players, main_pile) = (position.players_in() as f32, position.main_pile() as f32);
         out.flag(true);
@@ -106,7 +107,7 @@ impl<'a> Table<'a> {
         out.finish(TABLE_FEATURES)
     }
 
-    /// Like [`Table::write`], for the seat that moves `row` turns from now.
+    /// Like [`Encoder::write_table`], for the seat that moves `row` turns from now.
     pub(crate) fn write_seat(
         &self,
         seat: Seat,

@@ -4,9 +4,9 @@ use peace_env::Rng;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use super::features::{FIRST_FEATURES, SEAT_FEATURES, TABLE_FEATURES};
+use super::inputs::MOVE_CLASSES;
 use crate::ModelError;
-use crate::features::{FIRST_FEATURES, SEAT_FEATURES, TABLE_FEATURES};
-use crate::inputs::MOVE_CLASSES;
 use crate::kernels::LANE;
 
 const MAX_WIDTH: usize = 512;
@@ -111,7 +111,6 @@ impl Shape {
     }
 
     /// Calls `make` for each tensor, in the order of a flat list of weights.
-    #[doc(hidden)]
     pub fn map_tensors<T>(self, mut make: impl FnMut(Tensor) -> T) -> Tensors<T> {
         let mut tensor =
             |name: &str, size, spread| make(Tensor { name: name.into(), size, spread });
@@ -138,7 +137,6 @@ impl Shape {
     }
 
     /// The tensors in the order of a flat list of weights.
-    #[doc(hidden)]
     pub fn tensors(self) -> Vec<Tensor> {
         let mut tensors = Vec::new();
         self.map_tensors(|tensor| tensors.push(tensor));
@@ -146,7 +144,6 @@ impl Shape {
     }
 
     /// Each tensor with its part of `weights`, which must be long enough.
-    #[doc(hidden)]
     pub fn split<T>(self, mut weights: &[T]) -> impl Iterator<Item = (Tensor, &[T])> {
         self.tensors().into_iter().map(move |tensor| {
             let part = weights.split_off(..tensor.weights()).expect("the length fits the shape");
@@ -154,25 +151,28 @@ impl Shape {
         })
     }
 
-    /// The tensors of a model that reads version 1 of the features.
-    pub(crate) fn first_tensors(self) -> Vec<Tensor> {
+    /// The tensors of a model that reads `input_version` of the features.
+    pub fn tensors_of_version(self, input_version: u32) -> Vec<Tensor> {
         let mut tensors = self.tensors();
-        tensors.iter_mut().zip(FIRST_FEATURES).for_each(|(tensor, rows)| tensor.size[0] = rows);
+        if input_version == 1 {
+            tensors.iter_mut().zip(FIRST_FEATURES).for_each(|(tensor, rows)| tensor.size[0] = rows);
+        }
         tensors
     }
 
-    /// If `numbers` has one for each weight of such a model, adds zeros for the later features.
-    #[doc(hidden)]
-    pub fn add_later_features(self, numbers: &mut Vec<f32>) {
-        let first = self.first_tensors();
-        if numbers.len() == first.iter().map(Tensor::weights).sum::<usize>() {
-            let mut start = 0;
-            for (old, new) in first.iter().zip(self.tensors()) {
-                let end = start + old.weights();
-                numbers.splice(end..end, vec![0.0; new.weights() - old.weights()]);
-                start += new.weights();
-            }
+    /// `numbers` has one for each weight of such a model. Adds zeros for the later features.
+    pub fn upgrade(self, input_version: u32, mut numbers: &[f32]) -> Result<Vec<f32>, ModelError> {
+        let old = self.tensors_of_version(input_version);
+        let (needed, given) = (old.iter().map(Tensor::weights).sum::<usize>(), numbers.len());
+        if given != needed {
+            return Err(ModelError::Shape(format!("{needed} weights are needed, not {given}")));
         }
+        let mut upgraded = Vec::with_capacity(needed);
+        for (old, new) in old.iter().zip(self.tensors()) {
+            upgraded.extend(numbers.split_off(..old.weights()).expect("the length was checked"));
+            upgraded.resize(upgraded.len() + new.weights() - old.weights(), 0.0);
+        }
+        Ok(upgraded)
     }
 
     pub(crate) fn random_weights(self, rng: &mut Rng) -> Vec<f32> {

@@ -2,7 +2,15 @@
 
 use peace_env::{Pile, Rank, RankSet};
 
-use crate::inputs::Feature;
+/// An input that is not zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Feature {
+    /// Its place among the table's or the seat's features.
+    pub index: u32,
+    /// Its value.
+    pub value: f32,
+}
 
 /// Numbers the features as they come, and keeps those that are not zero.
 pub(super) struct Writer<'a> {

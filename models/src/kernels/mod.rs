@@ -11,7 +11,7 @@ pub(crate) const LANE: usize = 16;
 /// One cache line of numbers.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]
-pub(crate) struct Lane([f32; LANE]);
+pub(crate) struct Lane(pub(crate) [f32; LANE]);
 
 #[inline(always)]
 fn multiply_add<const FUSED: bool>(left: f32, right: f32, sum: f32) -> f32 {

@@ -1,11 +1,22 @@
-//! The forward pass. [`Tensors`](crate::shape::Tensors) gives its formulas.
+//! The forward pass. [`Tensors`](super::Tensors) gives its formulas.
 
-use crate::evaluations::Outputs;
-use crate::inputs::{Feature, Inputs, Span};
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Borrow;
+use std::cell::Cell;
+
+use peace_env::{Position, View};
+
+use super::{Feature, Inputs, Shape, Span};
+use crate::evaluations::MAX_LOGIT;
 #[cfg(target_arch = "x86_64")]
 use crate::kernels::quantised::{Quantised, Rounded};
 use crate::kernels::{LANE, Lane, Matrix, add_rows, dot, relu};
-use crate::{MoveLogit, Shape};
+use crate::{Evaluations, MoveLogit, softmax};
+
+/// A batch is run in pieces of about this many seats, whose states fit the fastest cache.
+const ROWS_PER_RUN: usize = 32;
 
 #[derive(Clone, Debug)]
 struct Block<Dense> {
@@ -48,6 +59,10 @@ impl Blocks {
         if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
             return Self::Avx2(pack(blocks, Quantised::new));
         }
+        Self::portable(blocks)
+    }
+
+    fn portable(blocks: &[[&[f32]; 4]]) -> Self {
         Self::Portable(pack(blocks, Matrix::new))
     }
 }
@@ -66,7 +81,7 @@ pub(crate) struct Network {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Scratch {
+struct Scratch {
     /// These two have a row for each seat.
     states: Vec<Lane>,
     hidden: Vec<Lane>,
@@ -87,6 +102,11 @@ impl Network {
         Self::packed_by(Blocks::fastest, shape, weights)
     }
 
+    /// Like [`Network::new`], but all in 32-bit floats.
+    pub(crate) fn unquantised(shape: Shape, weights: &[f32]) -> Self {
+        Self::packed_by(Blocks::portable, shape, weights)
+    }
+
     fn packed_by(pack: fn(&[[&[f32]; 4]]) -> Blocks, shape: Shape, mut weights: &[f32]) -> Self {
         let tensors = shape
             .map_tensors(|tensor| weights.split_off(..tensor.weights()).expect("the length fits"));
@@ -102,9 +122,34 @@ impl Network {
         }
     }
 
+    /// Appends the answers for `positions` to `out`.
+    pub(crate) fn evaluate(
+        &self,
+        positions: impl IntoIterator<Item = impl Borrow<Position>>,
+        view: View,
+        out: &mut Evaluations,
+    ) {
+        // Taken and not borrowed, since `positions` may itself evaluate.
+        thread_local!(static MEMORY: Cell<Option<Box<(Inputs, Scratch)>>> = const { Cell::new(None) });
+        let mut memory = MEMORY.take().unwrap_or_default();
+        let (inputs, scratch) = &mut *memory;
+        for position in positions {
+            inputs.push(position.borrow(), view);
+            if inputs.rows.len() >= ROWS_PER_RUN {
+                self.run(inputs, scratch, out);
+                inputs.clear();
+            }
+        }
+        if !inputs.spans.is_empty() {
+            self.run(inputs, scratch, out);
+            inputs.clear();
+        }
+        MEMORY.set(Some(memory));
+    }
+
     /// Appends the answers for `inputs` to `outputs`.
     #[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "run-time CPU detection"))]
-    pub(crate) fn run(&self, inputs: &Inputs, scratch: &mut Scratch, outputs: &mut Outputs) {
+    fn run(&self, inputs: &Inputs, scratch: &mut Scratch, outputs: &mut Evaluations) {
         match &self.blocks {
             Blocks::Portable(blocks) => self.run_portable(blocks, inputs, scratch, outputs),
             #[cfg(target_arch = "x86_64")]
@@ -123,7 +168,7 @@ impl Network {
         blocks: &[Block<Quantised>],
         inputs: &Inputs,
         scratch: &mut Scratch,
-        out: &mut Outputs,
+        out: &mut Evaluations,
     ) {
         let mut rounded = std::mem::take(&mut scratch.rounded);
         self.forward::<true, true, _>(blocks, inputs, scratch, out, |dense, from, to| {
@@ -139,7 +184,7 @@ impl Network {
         blocks: &[Block<Quantised>],
         inputs: &Inputs,
         scratch: &mut Scratch,
-        out: &mut Outputs,
+        out: &mut Evaluations,
     ) {
         let mut rounded = std::mem::take(&mut scratch.rounded);
         self.forward::<true, true, _>(blocks, inputs, scratch, out, |dense, from, to| {
@@ -154,7 +199,7 @@ impl Network {
         blocks: &[Block<Matrix>],
         inputs: &Inputs,
         scratch: &mut Scratch,
-        out: &mut Outputs,
+        out: &mut Evaluations,
     ) {
         const FUSED: bool = cfg!(target_arch = "aarch64");
         self.forward::<FUSED, false, _>(blocks, inputs, scratch, out, Matrix::accumulate::<FUSED>);
@@ -166,7 +211,7 @@ impl Network {
         blocks: &[Block<Dense>],
         inputs: &Inputs,
         scratch: &mut Scratch,
-        out: &mut Outputs,
+        out: &mut Evaluations,
         mut accumulate: impl FnMut(&Dense, &[Lane], &mut [Lane]),
     ) {
         let (lanes, zero) = (self.lanes, Lane::default());
@@ -238,7 +283,7 @@ impl Network {
         inputs: &Inputs,
         span: &Span,
         states: &[Lane],
-        out: &mut Outputs,
+        out: &mut Evaluations,
     ) {
         let lanes = self.lanes;
         let (first_chance, first_move) = (out.win_chances.len(), out.moves.len());
@@ -263,49 +308,5 @@ impl Network {
 /// Finite weights can still overflow, and no caller should have to handle that.
 #[inline(always)]
 fn finite(logit: f32) -> f32 {
-    if logit.is_nan() { 0.0 } else { logit.clamp(-1e9, 1e9) }
-}
-
-#[inline(always)]
-fn softmax(logits: &mut [f32]) {
-    let top = logits.iter().copied().fold(f32::MIN, f32::max);
-    logits.iter_mut().for_each(|logit| *logit = (*logit - top).exp());
-    let sum: f32 = logits.iter().sum();
-    logits.iter_mut().for_each(|chance| *chance /= sum);
-}
-
-#[cfg(test)]
-mod tests {
-    use peace_env::{Game, Rng, Rules, View};
-
-    use super::*;
-
-    #[test]
-    fn the_portable_code_agrees_with_this_cpus_vector_code_at_every_kind_of_width() {
-        let mut rng = Rng::new(1);
-        let mut inputs = Inputs::default();
-        let mut game = Game::new(Rules::standard(5).unwrap(), Rng::new(2));
-        while let Some(mv) = game.position().legal_moves().sample(&mut rng) {
-            inputs.push(game.position(), View::Counted);
-            game.play(mv).unwrap();
-        }
-        for width in [48, 80, 96, 176] {
-            let shape = Shape::new(width, 2).unwrap();
-            let weights = shape.random_weights(&mut rng);
-            let numbers = |pack| -> Vec<f32> {
-                let mut outputs = Outputs::default();
-                Network::packed_by(pack, shape, &weights).run(
-                    &inputs,
-                    &mut Scratch::default(),
-                    &mut outputs,
-                );
-                outputs.moves.iter().map(|choice| choice.logit).chain(outputs.win_chances).collect()
-            };
-            let portable = numbers(|blocks| Blocks::Portable(pack(blocks, Matrix::new)));
-            for fast in [numbers(Blocks::fastest), numbers(Blocks::fastest_without_avx512)] {
-                assert!(fast.len() > 1000 && fast.len() == portable.len());
-                assert!(fast.iter().zip(&portable).all(|(fast, slow)| (fast - slow).abs() < 1e-4));
-            }
-        }
-    }
+    if logit.is_nan() { 0.0 } else { logit.clamp(-MAX_LOGIT, MAX_LOGIT) }
 }

@@ -1,0 +1,65 @@
+//! Tree search guided by any [`Evaluator`]: the agent [`Search`], and [`run`] for all that a search
+//! finds, such as a learner's targets.
+
+mod agent;
+mod batch;
+mod edge;
+mod graph;
+mod halving;
+mod opponents;
+mod settings;
+
+use peace_env::{Decision, Move};
+use peace_models::{Evaluator, EvaluatorError, softmax};
+
+pub use agent::Search;
+pub(crate) use batch::search_each;
+pub use graph::advantage;
+pub use opponents::OpponentModel;
+pub use settings::Settings;
+
+/// What one search found. Its lists have an entry for each class of legal move, in the order of
+/// [`Position::for_each_class`](peace_env::Position::for_each_class).
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SearchResult {
+    /// Each class's first move; none unless the position waits for a move.
+    pub moves: Vec<Move>,
+    /// The improved policy.
+    pub policy: Vec<f32>,
+    /// The place of the chosen move in `moves`.
+    pub chosen: Option<usize>,
+    /// By move and then by seat.
+    win_chances: Vec<f32>,
+}
+
+impl SearchResult {
+    /// Each seat's chance to win after `moves[index]`; the root's own, if that was not searched.
+    ///
+    /// Like a slice, it panics if there is no such move.
+    pub fn win_chances(&self, index: usize) -> &[f32] {
+        let players = self.win_chances.len() / self.moves.len();
+        &self.win_chances[index * players..][..players]
+    }
+}
+
+/// Searches each decision, side by side so that `evaluator` gets batches.
+pub fn run(
+    evaluator: &dyn Evaluator,
+    settings: &Settings,
+    decisions: &mut [Decision<'_>],
+) -> Result<Vec<SearchResult>, EvaluatorError> {
+    let mut results = vec![SearchResult::default(); decisions.len()];
+    let finished = |index: usize, search: &halving::Searcher| {
+        let result = &mut results[index];
+        for (mv, logit, win_chances) in search.moves() {
+            result.moves.push(mv);
+            result.policy.push(logit);
+            result.win_chances.extend_from_slice(win_chances);
+        }
+        softmax(&mut result.policy);
+        result.chosen = search.chosen();
+    };
+    search_each(evaluator, decisions, |_, _| Some(*settings), finished)?;
+    Ok(results)
+}

@@ -1,0 +1,56 @@
+//! Comparing the moves that were made with the best ones.
+
+use peace_agents::{Analysis, Budget, analyze_batch};
+use peace_env::{Decision, Interrupt, Move, Position, ReplayedTurn, Rng};
+use peace_models::Evaluator;
+
+use crate::ArenaError;
+
+/// A move against the best one.
+pub(crate) struct Comparison {
+    pub(crate) best: Move,
+    pub(crate) cost: f64,
+    pub(crate) win_probability: f64,
+    /// Each seat's chance before the move, which is that after the best.
+    pub(crate) win_chances: Vec<f64>,
+    pub(crate) exact: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Judge<'a> {
+    pub(crate) evaluator: &'a dyn Evaluator,
+    pub(crate) interrupt: Interrupt<'a>,
+}
+
+impl Judge<'_> {
+    pub(crate) fn analyze<'p>(
+        self,
+        positions: impl ExactSizeIterator<Item = &'p Position>,
+        budget: Budget,
+    ) -> Result<Vec<Analysis>, ArenaError> {
+        // An analysis adds no noise, so it never draws from these.
+        let mut rngs = vec![Rng::new(0); positions.len()];
+        let decision =
+            |(position, rng)| Decision::new(position, rng).with_interrupt(self.interrupt);
+        let mut decisions: Vec<_> = positions.zip(&mut rngs).map(decision).collect();
+        analyze_batch(self.evaluator, budget, &mut decisions).map_err(ArenaError::of_evaluator)
+    }
+
+    /// Their searches run side by side.
+    pub(crate) fn compare(
+        self,
+        turns: &[&ReplayedTurn],
+        budget: Budget,
+    ) -> Result<Vec<Comparison>, ArenaError> {
+        let analyses = self.analyze(turns.iter().map(|turn| &turn.before), budget)?;
+        let compare = |(turn, analysis): (&&ReplayedTurn, Analysis)| {
+            let Analysis { moves, win_chances, exact, .. } = analysis;
+            let played = moves.iter().find(|value| value.mv == turn.mv);
+            let win_probability = played.expect("every legal move is analysed").win_probability;
+            let cost = (moves[0].win_probability - win_probability).max(0.0);
+            let best = if cost > 0.0 { moves[0].mv } else { turn.mv };
+            Comparison { best, cost, win_probability, win_chances, exact }
+        };
+        Ok(turns.iter().zip(analyses).map(compare).collect())
+    }
+}

@@ -1,0 +1,13 @@
+//! What Peace's programs need of the operating system, written once. It knows nothing of the game.
+//!
+//! This crate serves the others, and may change in any release.
+
+mod interrupt;
+mod lock;
+mod terminal;
+mod write;
+
+pub use interrupt::on_interrupt;
+pub use lock::Lock;
+pub use terminal::{note, printable};
+pub use write::{Draft, folder_of, remove_drafts, write_whole};

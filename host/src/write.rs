@@ -1,0 +1,101 @@
+//! Writing a file in one step, so that neither a reader nor a crash ever meets half of it.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+const DRAFT_PREFIX: &str = ".peace-draft-";
+
+/// The folder that `path` lies in.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."))
+}
+
+/// The file that `path` leads to through any links. `None` if that is no plain file, such as
+/// `/dev/null` or a pipe.
+pub(crate) fn plain_file(path: &Path) -> Option<PathBuf> {
+    let is_special = path.metadata().is_ok_and(|found| !found.is_file());
+    (!is_special).then(|| path.canonicalize().unwrap_or_else(|_| path.into()))
+}
+
+/// Writes or replaces `path`. It keeps the old file's permissions, and any link that leads to it.
+pub fn write_whole(path: &Path, contents: &[u8]) -> io::Result<()> {
+    match plain_file(path) {
+        Some(target) => Draft::new(folder_of(&target), contents)?.replace(&target),
+        None => fs::write(path, contents),
+    }
+}
+
+/// A file's whole contents on disk under a temporary name. It is removed if it is dropped.
+#[derive(Debug)]
+pub struct Draft(NamedTempFile);
+
+impl Draft {
+    /// Writes `contents` in `folder`, where the file is to be.
+    pub fn new(folder: &Path, contents: &[u8]) -> io::Result<Self> {
+        let create = |path: &Path| File::create_new(path);
+        let mut file = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, create)?;
+        // Not through `file` itself, whose errors would name the temporary file.
+        file.as_file_mut().write_all(contents)?;
+        file.as_file().sync_all()?;
+        Ok(Self(file))
+    }
+
+    /// Makes it `target`, in place of any file of that name.
+    pub fn replace(self, target: &Path) -> io::Result<()> {
+        if let Ok(old) = target.metadata() {
+            self.0.as_file().set_permissions(old.permissions())?;
+        }
+        self.0.persist(target)?;
+        sync_folder_of(target);
+        Ok(())
+    }
+
+    /// Makes it `target`, which must not exist.
+    pub fn create(self, target: &Path) -> io::Result<()> {
+        self.0.persist_noclobber(target)?;
+        sync_folder_of(target);
+        Ok(())
+    }
+}
+
+/// Makes the new name outlast a power cut. Windows and some file systems cannot, and the file is
+/// in place all the same.
+fn sync_folder_of(target: &Path) {
+    let _ = File::open(folder_of(target)).and_then(|folder| folder.sync_all());
+}
+
+/// Removes the drafts that killed programs left in `folder`. Nobody else may be writing there.
+pub fn remove_drafts(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(all(test, unix))]
+#[test]
+fn a_file_is_replaced_through_its_link_with_its_permissions_and_no_draft_stays() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = tempfile::tempdir().unwrap();
+    let [file, link] = ["file", "link"].map(|name| folder.path().join(name));
+    write_whole(&file, b"old").unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink(&file, &link).unwrap();
+    write_whole(&link, b"new").unwrap();
+    assert_eq!(fs::read(&file).unwrap(), b"new");
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert!(link.is_symlink());
+
+    assert!(Draft::new(folder.path(), b"other").unwrap().create(&file).is_err());
+    std::mem::forget(Draft::new(folder.path(), b"killed").unwrap());
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+    remove_drafts(folder.path()).unwrap();
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+}
