@@ -112,7 +112,7 @@ pub struct Env {
 impl Env {
     /// An environment in which the caller moves for every seat. Call `reset` first.
     pub fn new(config: EnvConfig) -> Self {
-        let seed = rand::random();
+        let seed = fresh_seed();
         let game = Game::new(config.rules, Rng::new(seed));
         let state = State {
             seed,
@@ -275,7 +275,7 @@ impl Env {
     ) -> Result<(), EnvError> {
         let rules = self.config.rules;
         // The first seed is drawn only now, so that copies of a new environment play other games.
-        if let Some(seed) = seed.or_else(|| (self.state.next_game == 0).then(rand::random)) {
+        if let Some(seed) = seed.or_else(|| (self.state.next_game == 0).then(fresh_seed)) {
             (self.state.seed, self.state.next_game) = (seed, 0);
         }
         (self.state.running, self.state.steps) = (false, 0);
@@ -378,4 +378,15 @@ fn play_recorded(
     listen: impl FnMut(Event),
 ) -> Result<(), IllegalMove> {
     record.play(game, mv, listen)
+}
+
+#[cfg(not(target_os = "unknown"))]
+fn fresh_seed() -> u64 {
+    rand::random()
+}
+
+/// With no operating system to ask, seeds differ from each other but may recur in the next run.
+#[cfg(target_os = "unknown")]
+fn fresh_seed() -> u64 {
+    std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ())
 }

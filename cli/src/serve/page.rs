@@ -13,14 +13,14 @@ macro_rules! files {
     ($kind:literal: $($name:ident)*) => {
         [$((
             concat!("/", $kind, "/", stringify!($name), ".", $kind),
-            include_str!(concat!("../../web/page/", $kind, "/", stringify!($name), ".", $kind)),
+            include_str!(concat!("../../../web/page/", $kind, "/", stringify!($name), ".", $kind)),
         )),*]
     };
 }
 
 pub(super) fn routes() -> Router<Arc<App>> {
-    let page = [("/", include_str!("../../web/page/index.html"))];
-    let icon = [("/icon.svg", include_str!("../../web/page/icon.svg"))];
+    let page = [("/", include_str!("../../../web/page/index.html"))];
+    let icon = [("/icon.svg", include_str!("../../../web/page/icon.svg"))];
     let styles = files!("css": base board cards controls lobby play study);
     let scripts = files!("js":
         animation api board cards chart coach dom draft editor flow home library log main picker
