@@ -1,40 +1,26 @@
 //! Reading what users name on the command line, and writing files whole.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use peace_env::{ReadError, Record, RecordReader, Replay};
 pub(crate) use peace_host::folder_of;
-
-use crate::narration::words::printable;
+use peace_host::{Text, note, printable};
 
 /// How messages name an input; `-` is standard input.
 pub(crate) fn input_name(path: &Path) -> String {
     if path == "-" { "standard input".into() } else { printable(&path.to_string_lossy()) }
 }
 
-pub(crate) fn open(path: &Path) -> anyhow::Result<Box<dyn BufRead>> {
-    if path == "-" {
-        return Ok(Box::new(io::stdin().lock()));
-    }
-    let file = File::open(path).with_context(|| format!("cannot read {}", input_name(path)))?;
-    Ok(Box::new(BufReader::new(file)))
+pub(crate) fn open(path: &Path) -> anyhow::Result<Text> {
+    let text = if path == "-" { Text::new(io::stdin()) } else { Text::open(path) };
+    text.with_context(|| format!("cannot read {}", input_name(path)))
 }
 
-/// A whole input of at most `limit_mib` MiB, without its byte-order mark.
+/// A whole input of at most `limit_mib` MiB.
 pub(crate) fn read_text(path: &Path, limit_mib: usize) -> anyhow::Result<String> {
-    let (name, limit, mut bytes) = (input_name(path), limit_mib << 20, Vec::new());
-    let mut input = open(path)?.take(limit as u64 + 1);
-    input.read_to_end(&mut bytes).with_context(|| format!("cannot read {name}"))?;
-    if bytes.len() > limit {
-        bail!("{name} is larger than the limit of {limit_mib} MiB");
-    }
-    let Ok(text) = str::from_utf8(&bytes) else {
-        bail!("{name} is not UTF-8 text; save it as UTF-8");
-    };
-    Ok(text.trim_start_matches('\u{feff}').into())
+    open(path)?.read_whole(limit_mib).with_context(|| format!("cannot read {}", input_name(path)))
 }
 
 /// Checks the games of a record file in turn, and hands each to `visit` with its number from 1.
@@ -49,7 +35,7 @@ pub(crate) fn for_each_game(
     for entry in RecordReader::new(open(path)?) {
         let (line, record) = match entry {
             Err(cause @ ReadError::CutOff { .. }) if games > 0 => {
-                writeln!(io::stderr(), "warning: {name}: {cause}; the games before it are whole")?;
+                note(format!("warning: {name}: {cause}; the games before it are whole"));
                 break;
             }
             entry => entry.with_context(|| name.clone())?,

@@ -4,10 +4,12 @@
 
 mod interrupt;
 mod lock;
+mod read;
 mod terminal;
 mod write;
 
 pub use interrupt::on_interrupt;
 pub use lock::Lock;
+pub use read::{Text, is_gzip, read_text};
 pub use terminal::{note, printable};
 pub use write::{Draft, folder_of, remove_drafts, write_whole};
