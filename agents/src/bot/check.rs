@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use peace_env::{Game, Move, Position, Rng, Rules};
+use peace_env::{Game, Interrupt, Move, Position, Record, Rng, Rules};
 use serde::Serialize;
 use serde_json::json;
 
@@ -43,33 +43,37 @@ pub fn check(
         report(Check { what: what.into(), note, fault });
         passed
     };
-    if !run("starts and gives its name", &mut |bot| Ok(bot.name.clone())) {
+    if !run("starts and gives its name", &mut |bot| Ok(bot.greeting.name.clone())) {
         return;
     }
-    let rng = &mut Rng::new(seed);
+    let (rng, never) = (&mut Rng::new(seed), Interrupt::default());
     for &rules in tables {
-        let positions = positions(rules, rng);
+        let (record, positions) = positions(rules, rng);
         run(&format!("moves legally with {rules}"), &mut |bot| {
             let mut slowest = Duration::ZERO;
-            for position in &positions {
-                let request = MoveRequest::new(position).with_extras(rng, time_limit);
+            for (turns, position) in &positions {
+                let mut so_far = record.clone();
+                so_far.turns.truncate(*turns);
+                so_far.places = None;
+                let request = request(bot, position, &so_far).with_extras(rng, time_limit);
                 let started = Instant::now();
-                bot.ask(position, &request, time_limit)?;
+                bot.ask(position, &request, time_limit, never)?;
                 slowest = slowest.max(started.elapsed());
             }
             Ok(format!("{} positions, the slowest in {slowest:.1?}", positions.len()))
         });
     }
     let game = Game::new(tables.first().copied().unwrap_or_default(), rng.clone());
-    let position = game.position();
+    let (position, record) = (game.position(), Record::new(game.position(), Vec::new()));
     run("does without \"seed\" and \"time_ms\"", &mut |bot| {
-        bot.ask(position, &MoveRequest::new(position), time_limit).map(|_| String::new())
+        bot.ask(position, &request(bot, position, &record), time_limit, never)
+            .map(|_| String::new())
     });
     run("ignores keys that it does not know", &mut |bot| {
-        let mut request = json!(MoveRequest::new(position).with_extras(rng, time_limit));
+        let mut request = json!(request(bot, position, &record).with_extras(rng, time_limit));
         request["added_later"] = true.into();
         request["position"]["added_later"] = true.into();
-        bot.ask(position, &request, time_limit).map(|_| String::new())
+        bot.ask(position, &request, time_limit, never).map(|_| String::new())
     });
     run("ends when its input closes", &mut |bot| match bot.close() {
         Some(_) => Ok(String::new()),
@@ -78,6 +82,10 @@ pub fn check(
             Err(Fault::new(FaultKind::Timeout, reason))
         }
     });
+}
+
+fn request<'a>(bot: &Process, position: &'a Position, so_far: &'a Record) -> MoveRequest<'a> {
+    MoveRequest::new(position, bot.greeting.history.then(|| so_far.history()))
 }
 
 struct Trial<'a> {
@@ -91,7 +99,7 @@ impl Trial<'_> {
         &mut self,
         test: &mut dyn FnMut(&mut Process) -> Result<String, Fault>,
     ) -> Result<String, Fault> {
-        let start = || Process::start(self.command, self.time_limit);
+        let start = || Process::start(self.command, self.time_limit, Interrupt::default());
         let mut process = self.process.take().map_or_else(start, Ok)?;
         let note = test(&mut process)?;
         self.process = Some(process);
@@ -99,20 +107,22 @@ impl Trial<'_> {
     }
 }
 
-/// Positions from all through a game, with runs of passes so that some forbid another.
+/// A game, and positions from all through it with the number of turns before each. It has runs of
+/// passes, so that some forbid another.
 ///
 /// The last comes first, which trips a bot that keeps state between requests.
-fn positions(rules: Rules, rng: &mut Rng) -> Vec<Position> {
+fn positions(rules: Rules, rng: &mut Rng) -> (Record, Vec<(usize, Position)>) {
     let mut game = Game::new(rules, Rng::new(rng.seed()));
+    let mut record = Record::new(game.position(), Vec::new());
     let (mut all, mut forced) = (Vec::new(), Vec::new());
     while let Some(any) = game.position().legal_moves().sample(rng) {
         let position = game.position();
         let can_pass = position.check(Move::Pass).is_ok();
-        if can_pass { &mut all } else { &mut forced }.push(position.clone());
+        if can_pass { &mut all } else { &mut forced }.push((record.turns.len(), position.clone()));
         let keeps_passing = can_pass && (position.passes() > 0 || all.len() == 1);
         let chosen = if keeps_passing { Move::Pass } else { any };
-        game.play(chosen).expect("the move is legal");
+        record.play(&mut game, chosen, |_| {}).expect("the move is legal");
     }
     let step = all.len().div_ceil(POSITIONS_A_TABLE).max(1);
-    all.into_iter().rev().step_by(step).chain(forced.into_iter().take(10)).collect()
+    (record, all.into_iter().rev().step_by(step).chain(forced.into_iter().take(10)).collect())
 }

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use peace_env::{Agent, AgentError, Move, Position, Rng};
+use peace_env::{Agent, AgentError, Decision, Interrupt, Move, Position, Record, Rng};
 
 pub use check::{Check, check};
 pub use fault::{Fault, FaultKind};
@@ -31,6 +31,7 @@ use protocol::MoveRequest;
 pub struct ExecBot {
     command: String,
     time_limit: Duration,
+    uses_history: bool,
     idle: Mutex<Vec<Process>>,
     /// The process that started those in `idle`.
     owner: AtomicU32,
@@ -45,12 +46,14 @@ impl ExecBot {
         Self::start_with_time_limit(command, Self::DEFAULT_TIME_LIMIT)
     }
 
-    /// Like [`ExecBot::start`], with this much time for each move.
+    /// Like [`ExecBot::start`], with this much time for each move. A copy's first move gets ten
+    /// seconds more.
     pub fn start_with_time_limit(command: &str, time_limit: Duration) -> Result<Self, Fault> {
-        let first = Process::start(command, time_limit)?;
+        let first = Process::start(command, time_limit, Interrupt::default())?;
         Ok(Self {
             command: command.into(),
             time_limit,
+            uses_history: first.greeting.history,
             idle: Mutex::new(vec![first]),
             owner: std::process::id().into(),
         })
@@ -78,16 +81,33 @@ impl Agent for ExecBot {
         format!("exec:{}", self.command)
     }
 
+    fn uses_history(&self) -> bool {
+        self.uses_history
+    }
+
     fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
+        self.decide(&mut Decision::new(position, rng))
+    }
+
+    fn decide(&self, decision: &mut Decision<'_>) -> Result<Move, AgentError> {
+        let &mut Decision { position, history, interrupt, .. } = decision;
         if position.legal_moves().is_empty() {
             return Err(crate::no_move());
         }
-        let request = MoveRequest::new(position).with_extras(rng, self.time_limit);
+        // A bot that asked for a record always gets one. That of a bare position starts there.
+        let bare = (self.uses_history && history.is_none()).then(|| Record::new(position, vec![]));
+        let history = history.filter(|_| self.uses_history).or(bare.as_ref().map(Record::history));
+        let request =
+            MoveRequest::new(position, history).with_extras(decision.rng, self.time_limit);
         let idle = self.idle().pop();
-        let mut process =
-            idle.map_or_else(|| Process::start(&self.command, self.time_limit), Ok)?;
-        let chosen = process.ask(position, &request, self.time_limit)?;
-        self.idle().push(process);
-        Ok(chosen)
+        let start = || Process::start(&self.command, self.time_limit, interrupt);
+        let chosen = idle.map_or_else(start, Ok).and_then(|mut process| {
+            let chosen = process.ask(position, &request, self.time_limit, interrupt)?;
+            self.idle().push(process);
+            Ok(chosen)
+        });
+        // Being interrupted is not the bot's fault.
+        interrupt.check()?;
+        Ok(chosen?)
     }
 }

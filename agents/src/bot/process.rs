@@ -3,17 +3,23 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use peace_env::{Move, Position};
+use peace_env::{Interrupt, Move, Position};
 use serde::Serialize;
 
 use super::group::Group;
-use super::{ExecBot, Fault, FaultKind, protocol};
+use super::protocol::Greeting;
+use super::{Fault, FaultKind, protocol};
 
+/// What a new process gets for its greeting, and on top of the time limit for its first move: a bot
+/// may load its network at either.
+const TIME_TO_START: Duration = Duration::from_secs(10);
+/// A reply is waited for in steps of this. One that takes much longer was not ours to count.
+const WAIT_STEP: Duration = Duration::from_millis(25);
 const MAX_REPLY_KIB: u64 = 64;
 /// Counted from one request to the next.
 const MAX_STDERR_MIB: usize = 1;
@@ -27,8 +33,8 @@ type Reply = Result<Vec<u8>, Fault>;
 
 #[derive(Debug)]
 pub(super) struct Process {
-    /// The name that it greeted us with.
-    pub(super) name: String,
+    pub(super) greeting: Greeting,
+    has_moved: bool,
     child: Child,
     group: Group,
     /// Dropping it closes the bot's input.
@@ -40,23 +46,32 @@ pub(super) struct Process {
 }
 
 impl Process {
-    /// Runs `command` and greets it. Starting may take longer than a short `time_limit`.
-    pub(super) fn start(command: &str, time_limit: Duration) -> Result<Self, Fault> {
+    /// Runs `command` and greets it.
+    pub(super) fn start(
+        command: &str,
+        time_limit: Duration,
+        interrupt: Interrupt,
+    ) -> Result<Self, Fault> {
         let words = shlex::split(command).unwrap_or_default();
         let Some((program, arguments)) = words.split_first() else {
             let reason = "the command is empty or has an unclosed quote";
             return Err(Fault::new(FaultKind::NotStarted, reason));
         };
+        // A relative path that is meant for another folder is the usual cause.
+        let with_folder = |reason: String| match std::env::current_dir() {
+            Ok(folder) => format!("{reason}; the working directory is {}", folder.display()),
+            Err(_) => reason,
+        };
         let mut process = Self::spawn(program, arguments).map_err(|cause| {
-            Fault::new(FaultKind::NotStarted, format!("{program} cannot be run: {cause}"))
+            let reason = with_folder(format!("{program} cannot be run: {cause}"));
+            Fault::new(FaultKind::NotStarted, reason)
         })?;
-        let time_limit = time_limit.max(ExecBot::DEFAULT_TIME_LIMIT);
-        process.name = process
-            .exchange(protocol::hello(), time_limit, |reply| protocol::text_in(reply, "name"))
-            .map_err(|fault| Fault {
-                reason: format!("when greeted, {}", fault.reason),
-                ..fault
-            })?;
+        let time = [time_limit.max(TIME_TO_START), Duration::ZERO];
+        let greeting = process.exchange(protocol::hello(), time, interrupt, Greeting::read);
+        process.greeting = greeting.map_err(|fault| Fault {
+            reason: with_folder(format!("when greeted, {}", fault.reason)),
+            ..fault
+        })?;
         Ok(process)
     }
 
@@ -73,8 +88,9 @@ impl Process {
         let ((requests, to_send), (replied, replies)) = (channel(), channel());
         let ((still_open, stderr_open), stderr) = (channel(), Stderr::default());
         let (flooded, kept) = (replied.clone(), stderr.clone());
-        let (name, requests) = (String::new(), Some(requests));
-        let process = Self { name, child, group, requests, replies, stderr, stderr_open };
+        let (greeting, has_moved, requests) = (Greeting::default(), false, Some(requests));
+        let process =
+            Self { greeting, has_moved, child, group, requests, replies, stderr, stderr_open };
         thread::Builder::new().spawn(move || converse(input, output, &to_send, &replied))?;
         thread::Builder::new().spawn(move || {
             kept.read(errors, &flooded);
@@ -84,33 +100,55 @@ impl Process {
     }
 
     /// Asks for a legal move in `position`. After a fault the process is dead.
+    ///
+    /// To the bot, an interruption is a timeout.
     pub(super) fn ask(
         &mut self,
         position: &Position,
         request: &impl Serialize,
         time_limit: Duration,
+        interrupt: Interrupt,
     ) -> Result<Move, Fault> {
         let line = serde_json::to_string(request).expect("a position at a turn can be written");
-        self.exchange(line, time_limit, |reply| protocol::legal_move_in(reply, position))
+        let has_moved = std::mem::replace(&mut self.has_moved, true);
+        let time = [time_limit, if has_moved { Duration::ZERO } else { TIME_TO_START }];
+        self.exchange(line, time, interrupt, |reply| protocol::legal_move_in(reply, position))
     }
 
     fn exchange<T>(
         &mut self,
         request: String,
-        time_limit: Duration,
+        [time_limit, allowance]: [Duration; 2],
+        interrupt: Interrupt,
         understand: impl FnOnce(&[u8]) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         self.stderr.lock().since_request = 0;
         // If the other thread is gone, it has left the reason among the replies.
         let _ = self.requests.as_ref().map(|requests| requests.send(format!("{request}\n")));
-        let reply = self.replies.recv_timeout(time_limit).unwrap_or_else(|_| {
-            let reason = format!(
-                "it gave no reply within {} s; each must end with a newline and be flushed",
-                time_limit.as_secs_f64()
-            );
-            Err(Fault::new(FaultKind::Timeout, reason))
-        });
+        let reply =
+            self.receive(time_limit.saturating_add(allowance), interrupt).unwrap_or_else(|| {
+                let mut reason = format!("it gave no reply within {} s", time_limit.as_secs_f64());
+                if !allowance.is_zero() {
+                    reason +=
+                        &format!(" and the {} s more that a first move gets", allowance.as_secs());
+                }
+                reason += "; each must end with a newline and be flushed";
+                Err(Fault::new(FaultKind::Timeout, reason))
+            });
         reply.and_then(|line| understand(&line)).map_err(|fault| self.end_for(fault, request))
+    }
+
+    /// Time in which we did not run, as after Ctrl-Z or in a closed laptop, is not counted.
+    fn receive(&self, mut time_left: Duration, interrupt: Interrupt) -> Option<Reply> {
+        while !time_left.is_zero() && interrupt.check().is_ok() {
+            let (started, step) = (Instant::now(), time_left.min(WAIT_STEP));
+            match self.replies.recv_timeout(step) {
+                Err(RecvTimeoutError::Timeout) if started.elapsed() > 4 * WAIT_STEP => {}
+                Err(RecvTimeoutError::Timeout) => time_left -= started.elapsed().min(time_left),
+                reply => return reply.ok(),
+            }
+        }
+        None
     }
 
     fn end_for(&mut self, mut fault: Fault, request: String) -> Fault {

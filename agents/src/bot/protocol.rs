@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use peace_env::{Move, Position, Rng};
+use peace_env::{History, Move, Position, Rng};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -14,6 +14,22 @@ pub(super) fn hello() -> String {
     format!(r#"{{"type":"hello","protocol":{VERSION}}}"#)
 }
 
+/// A bot's answer to `hello`.
+#[derive(Debug, Default, Serialize)]
+pub(super) struct Greeting {
+    pub(super) name: String,
+    /// Whether it wants the game so far with each request.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) history: bool,
+}
+
+impl Greeting {
+    pub(super) fn read(reply: &[u8]) -> Result<Self, Fault> {
+        let history = serde_json::from_slice(reply).is_ok_and(|it: Value| it["history"] == true);
+        Ok(Self { name: text_in(reply, "name")?, history })
+    }
+}
+
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "move")]
 pub(super) struct MoveRequest<'a> {
@@ -23,11 +39,14 @@ pub(super) struct MoveRequest<'a> {
     seed: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     time_ms: Option<u128>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    record: Option<History<'a>>,
 }
 
 impl<'a> MoveRequest<'a> {
-    pub(super) fn new(position: &'a Position) -> Self {
-        Self { position, legal: position.legal_moves().iter().collect(), seed: None, time_ms: None }
+    pub(super) fn new(position: &'a Position, record: Option<History<'a>>) -> Self {
+        let legal = position.legal_moves().iter().collect();
+        Self { position, legal, seed: None, time_ms: None, record }
     }
 
     /// The seed has 32 bits, which every JSON reader and random generator takes.
@@ -43,7 +62,7 @@ pub(super) fn trimmed(line: &[u8]) -> &[u8] {
 }
 
 /// The text under `key` in a reply.
-pub(super) fn text_in(reply: &[u8], key: &str) -> Result<String, Fault> {
+fn text_in(reply: &[u8], key: &str) -> Result<String, Fault> {
     let problem = match serde_json::from_slice::<Value>(reply) {
         Ok(value) => match value.get(key).and_then(Value::as_str) {
             Some(text) => return Ok(text.into()),

@@ -2,14 +2,16 @@
 
 use std::io::{self, BufRead, Read, Write};
 
-use peace_env::{Agent, AgentError, Position, Rng};
+use peace_env::{Agent, AgentError, Decision, Position, Record, Rng};
 use serde::Deserialize;
 use serde_json::{Number, Value, json};
 
-use super::protocol;
+use super::protocol::{self, Greeting};
 
 /// A request at the largest table takes under 20 KiB.
 const MAX_REQUEST_MIB: u64 = 1;
+/// With a record, it has the limit of a line in a file of records.
+const MAX_REQUEST_WITH_RECORD_MIB: u64 = 64;
 
 /// Why [`serve`] did not end well. Lines count from 1.
 #[derive(Debug, thiserror::Error)]
@@ -34,6 +36,12 @@ enum Request {
     Move { position: Box<Position>, seed: Option<Number> },
 }
 
+/// Read only for an agent that uses it, so that no other is refused for a record's sake.
+#[derive(Deserialize)]
+struct RequestsRecord {
+    record: Option<Record>,
+}
+
 /// Answers the requests in `input` until it ends. `rng` serves those that bring no seed.
 ///
 /// A request that makes no sense is answered with `{"error": reason}`, and reported at the end.
@@ -44,15 +52,18 @@ pub fn serve(
     rng: &mut Rng,
 ) -> Result<(), ServeError> {
     let (mut count, mut first_refusal) = (0, None);
+    let limit_mib =
+        if agent.uses_history() { MAX_REQUEST_WITH_RECORD_MIB } else { MAX_REQUEST_MIB };
     for line in 1.. {
-        let Some(request) = read_line(&mut input).map_err(ServeError::Read)? else { break };
+        let Some(request) = read_line(&mut input, limit_mib).map_err(ServeError::Read)? else {
+            break;
+        };
         if request.as_ref().is_ok_and(|bytes| protocol::trimmed(bytes).is_empty()) {
             continue;
         }
-        let reply = match request.and_then(|bytes| parse(&bytes)) {
-            Ok(request) => {
-                answer(agent, request, rng).map_err(|cause| ServeError::Agent { line, cause })?
-            }
+        let reply = match request.and_then(|bytes| parse(protocol::trimmed(&bytes), agent)) {
+            Ok((request, record)) => answer(agent, request, record.as_ref(), rng)
+                .map_err(|cause| ServeError::Agent { line, cause })?,
             Err(reason) => {
                 count += 1;
                 first_refusal.get_or_insert((line, reason.clone()));
@@ -66,34 +77,67 @@ pub fn serve(
 }
 
 /// The next line, or why it is refused.
-fn read_line(input: &mut impl BufRead) -> io::Result<Option<Result<Vec<u8>, String>>> {
-    let (mut limited, mut line) = (input.by_ref().take(MAX_REQUEST_MIB << 20), Vec::new());
+fn read_line(
+    input: &mut impl BufRead,
+    limit_mib: u64,
+) -> io::Result<Option<Result<Vec<u8>, String>>> {
+    let (mut limited, mut line) = (input.by_ref().take(limit_mib << 20), Vec::new());
     limited.read_until(b'\n', &mut line)?;
     if limited.limit() == 0 && !line.ends_with(b"\n") {
         input.skip_until(b'\n')?;
-        return Ok(Some(Err(format!("a request has at most {MAX_REQUEST_MIB} MiB"))));
+        return Ok(Some(Err(format!("a request has at most {limit_mib} MiB"))));
     }
     Ok((!line.is_empty()).then_some(Ok(line)))
 }
 
-fn parse(line: &[u8]) -> Result<Request, String> {
-    match serde_json::from_slice(protocol::trimmed(line)) {
-        Ok(Request::Hello { protocol }) if protocol != protocol::VERSION => Err(format!(
-            "the protocol is {protocol}, but this version of Peace speaks {}",
-            protocol::VERSION
-        )),
-        Ok(request) => Ok(request),
-        Err(error) if error.is_eof() => Err("it is cut off; a request must be on one line".into()),
-        Err(error) => Err(error.to_string().replace(" at line 1 column ", " at column ")),
-    }
+fn parse(line: &[u8], agent: &dyn Agent) -> Result<(Request, Option<Record>), String> {
+    let reason = |error: serde_json::Error| match error.is_eof() {
+        true => "it is cut off; a request must be on one line".into(),
+        false => error.to_string().replace(" at line 1 column ", " at column "),
+    };
+    let request = serde_json::from_slice(line).map_err(reason)?;
+    let record = match &request {
+        Request::Hello { protocol } if *protocol != protocol::VERSION => {
+            let ours = protocol::VERSION;
+            return Err(format!(
+                "the protocol is {protocol}, but this version of Peace speaks {ours}"
+            ));
+        }
+        Request::Move { position, .. } if agent.uses_history() => {
+            let RequestsRecord { record } = serde_json::from_slice(line).map_err(reason)?;
+            record.iter().try_for_each(|record| check_end(record, position))?;
+            record
+        }
+        _ => None,
+    };
+    Ok((request, record))
 }
 
-fn answer(agent: &dyn Agent, request: Request, rng: &mut Rng) -> Result<Value, AgentError> {
+fn check_end(record: &Record, position: &Position) -> Result<(), String> {
+    let end = record.replay().map_err(|cause| format!("its record is wrong: {cause}"))?.end;
+    // A position need not give the places of the seats that are out.
+    let [end, position] = [&end, position].map(|position| {
+        let mut setup = position.to_setup()?;
+        setup.seats.iter_mut().for_each(|seat| seat.place = None);
+        Some(setup)
+    });
+    if end == position { Ok(()) } else { Err("its record does not end at its position".into()) }
+}
+
+fn answer(
+    agent: &dyn Agent,
+    request: Request,
+    record: Option<&Record>,
+    rng: &mut Rng,
+) -> Result<Value, AgentError> {
     Ok(match request {
-        Request::Hello { .. } => json!({ "name": agent.name() }),
+        Request::Hello { .. } => {
+            json!(Greeting { name: agent.name(), history: agent.uses_history() })
+        }
         Request::Move { position, seed } => {
             let mut seeded = seed.map(|seed| Rng::new(bits(&seed)));
-            json!({ "move": agent.choose(&position, seeded.as_mut().unwrap_or(rng))? })
+            let decision = Decision::new(&position, seeded.as_mut().unwrap_or(rng));
+            json!({ "move": agent.decide(&mut decision.with_history_for(agent, record))? })
         }
     })
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -31,10 +32,22 @@ def misbehave() -> None:
         sys.stderr.write("noise\n" * 1000)
 
 
-for line in sys.stdin:
+for number, line in enumerate(sys.stdin):
     request = json.loads(line)
     if request["type"] == "hello":
-        print('{"name":"bad"}', flush=True)
+        print(json.dumps({"name": "bad", "history": MODE == "history"}), flush=True)
+    elif MODE in ("history", "slow-start", "sleeper"):
+        with open("requests", "a") as requests:
+            requests.write(line)
+        if MODE == "slow-start" and number == 1:
+            time.sleep(1.5)
+        if MODE == "sleeper" and number == 2:
+            # As Ctrl-Z does: the match stops, and its bots do not.
+            os.kill(os.getppid(), signal.SIGSTOP)
+            time.sleep(1.5)
+            os.kill(os.getppid(), signal.SIGCONT)
+            time.sleep(0.05)
+        print(json.dumps({"move": request["legal"][-1]}), flush=True)
     elif MODE == "untidy":
         sys.stderr.write("thinking " * 10_000)
         reply = {"depth": 3, "move": request["legal"][-1].upper()}

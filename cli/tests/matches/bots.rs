@@ -3,7 +3,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::common::{Home, assert_says};
-use crate::{EXAMPLE_BOT, number, timeless, wait_until};
+use crate::{EXAMPLE_BOT, number, press_ctrl_c, timeless, wait_until};
 
 fn home() -> Home {
     let home = Home::new();
@@ -127,7 +127,62 @@ fn a_bot_that_cannot_start_is_an_error() {
     fails("./no-such-bot", "./no-such-bot cannot be run");
     fails("python3 missing.py", "No such file or directory");
     fails("cat", "when greeted");
+    let folder =
+        format!("working directory is {}", home.path("").canonicalize().unwrap().display());
+    fails("./no-such-bot", &folder);
+    fails("python3 missing.py", &folder);
     assert!(!home.path("games.jsonl").exists());
+}
+
+/// Plays the bot in one mode under a limit of a second, and returns the requests that it got.
+fn requests_without_a_forfeit(mode: &str, home: &Home) -> Vec<Value> {
+    let flags = "--games 4 --seed 1 --no-luck --threads 1 --move-timeout 1 --record games.jsonl";
+    let result =
+        home.json(&format!("eval 'exec:python3 bad.py {mode}' --against random {flags}"), "");
+    assert_eq!(result["faults"], 0, "{result}");
+    home.read("requests").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn neither_a_slow_first_move_nor_time_in_which_the_match_was_stopped_is_a_forfeit() {
+    for mode in ["slow-start", "sleeper"] {
+        let requests = requests_without_a_forfeit(mode, &home());
+        assert!(requests.len() > 20 && requests.iter().all(|it| it.get("record").is_none()));
+    }
+}
+
+#[test]
+fn a_bot_that_asks_gets_the_game_so_far_with_each_request() {
+    let home = home();
+    let mut requests = requests_without_a_forfeit("history", &home);
+    assert_says(
+        &home.ok("check-bot 'python3 bad.py history' --players 3", ""),
+        "keeps the protocol",
+    );
+    let checked = home.read("requests");
+    requests
+        .extend(checked.lines().skip(requests.len()).map(|it| serde_json::from_str(it).unwrap()));
+    assert!(requests.len() > 100);
+    for request in requests {
+        let record: peace_env::Record = serde_json::from_value(request["record"].clone()).unwrap();
+        let position = serde_json::from_value(request["position"].clone()).unwrap();
+        assert_eq!(record.replay().unwrap().end, position);
+        assert!(record.start.is_none() && request["record"].get("players").is_none());
+    }
+}
+
+#[test]
+fn ctrl_c_does_not_wait_for_a_bot_and_is_no_forfeit() {
+    let home = home();
+    let command = "eval 'exec:python3 bad.py hang' --against random --move-timeout 300 --threads 1";
+    let mut child = home.command(command).spawn().unwrap();
+    wait_until("the bot hung", || home.path("pids").metadata().is_ok_and(|file| file.len() > 0));
+    press_ctrl_c(&child);
+    wait_until("the match ended", || child.try_wait().unwrap().is_some());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(!String::from_utf8_lossy(&output.stdout).contains("forfeit"));
+    assert_none_left(&home);
 }
 
 #[test]
