@@ -15,6 +15,9 @@ use crate::{Budget, endgame};
 const NODES_A_SIM: u64 = 40;
 /// About half of the solver's speed, so that the search has time left if the solver gives up.
 const NODES_A_MILLISECOND: u64 = 4000;
+/// With more seats in than this, a played move is compared with a shortlist of so many.
+const FULL_TABLE: usize = 10;
+const SHORTLIST: usize = 12;
 const FEWEST_NODES: u64 = 20_000;
 /// It bounds the solver's memory.
 const MOST_NODES: u64 = 20_000_000;
@@ -58,6 +61,19 @@ pub fn analyze_batch(
     budget: Budget,
     decisions: &mut [Decision<'_>],
 ) -> Result<Vec<Analysis>, EvaluatorError> {
+    analyze_played(evaluator, budget, decisions, &[])
+}
+
+/// Like [`analyze_batch`], to judge the move `played` in each decision with bounded work.
+///
+/// With more than ten seats in, where a simulation costs more, it makes fewer of them. It then
+/// searches and lists only the move played and the policy's favourites.
+pub fn analyze_played(
+    evaluator: &dyn Evaluator,
+    budget: Budget,
+    decisions: &mut [Decision<'_>],
+    played: &[Move],
+) -> Result<Vec<Analysis>, EvaluatorError> {
     let nodes = match budget {
         Budget::Sims(sims) => u64::from(sims) * NODES_A_SIM,
         Budget::Millis(millis) => u64::from(millis) * NODES_A_MILLISECOND,
@@ -75,9 +91,17 @@ pub fn analyze_batch(
         }));
     }
     let positions: Vec<_> = decisions.iter().map(|decision| decision.position).collect();
-    let settings = |index: usize, position: &_| Some(settings(position, budgets[index]?));
+    let shortlist = |index: usize| {
+        played.get(index).copied().filter(|_| {
+            positions[index].players_in() > FULL_TABLE && matches!(budget, Budget::Sims(_))
+        })
+    };
+    let settings = |index: usize, at: &_| Some(settings(at, budgets[index]?, shortlist(index)));
     search_each(evaluator, decisions, settings, |index, search| {
-        let moves = searched(positions[index], search.moves().map(|(mv, _, after)| (mv, after)));
+        let moves = match shortlist(index) {
+            Some(_) => searched(positions[index], search.searched_moves()),
+            None => searched(positions[index], search.moves().map(|(mv, _, after)| (mv, after))),
+        };
         let best = moves.first().map(|best| best.win_chances.clone());
         let win_chances = best.unwrap_or_else(|| widened(search.win_chances()));
         analyses[index] = Some(Analysis { moves, win_chances, exact: false });
@@ -94,16 +118,22 @@ fn solved(position: &Position, (mv, win_probability): (Move, f64)) -> MoveValue 
     MoveValue { mv, win_probability, win_chances: position.rules().seats().map(chance).collect() }
 }
 
-fn settings(position: &Position, budget: Budget) -> Settings {
+fn settings(position: &Position, budget: Budget, shortlist_with: Option<Move>) -> Settings {
     let mut classes = 0;
     position.for_each_class(|_, _| classes += 1);
     let budget = match budget {
+        // An evaluation costs about as much as its seats and two more.
+        Budget::Sims(sims) if shortlist_with.is_some() => {
+            let share = (FULL_TABLE + 2) as f64 / (position.players_in() + 2) as f64;
+            Budget::Sims(((f64::from(sims) * share) as u32).max(SHORTLIST as u32))
+        }
         Budget::Sims(sims) => Budget::Sims(sims.max(classes)),
         timed => timed,
     };
     // With an opponent model, the figures would favour whoever is to move.
     Settings {
-        considered: usize::MAX,
+        considered: shortlist_with.map_or(usize::MAX, |_| SHORTLIST),
+        must_consider: shortlist_with,
         finalists: 4,
         prior_weight: 0.0,
         opponents: None,
@@ -118,10 +148,10 @@ fn searched<'a>(
     let by_class: HashMap<_, _> =
         classes.map(|(mv, after)| (position.class_of(mv), widened(after))).collect();
     let value = |mv| {
-        let win_chances = by_class[&position.class_of(mv)].clone();
-        MoveValue { mv, win_probability: win_chances[position.turn().index()], win_chances }
+        let win_chances = by_class.get(&position.class_of(mv))?.clone();
+        Some(MoveValue { mv, win_probability: win_chances[position.turn().index()], win_chances })
     };
-    let mut moves: Vec<_> = position.legal_moves().iter().map(value).collect();
+    let mut moves: Vec<_> = position.legal_moves().iter().filter_map(value).collect();
     moves.sort_by(|a, b| b.win_probability.total_cmp(&a.win_probability));
     moves
 }

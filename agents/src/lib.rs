@@ -27,7 +27,7 @@ mod spec;
 
 use peace_env::{AgentError, Move};
 
-pub use analysis::{Analysis, MoveValue, analyze, analyze_batch};
+pub use analysis::{Analysis, MoveValue, analyze, analyze_batch, analyze_played};
 pub use budget::Budget;
 pub use greedy::Greedy;
 pub use heuristic::Heuristic;

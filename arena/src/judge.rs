@@ -1,6 +1,6 @@
 //! Comparing the moves that were made with the best ones.
 
-use peace_agents::{Analysis, Budget, analyze_batch};
+use peace_agents::{Analysis, Budget, analyze_played};
 use peace_env::{Decision, Interrupt, Move, Position, ReplayedTurn, Rng};
 use peace_models::Evaluator;
 
@@ -26,6 +26,7 @@ impl Judge<'_> {
     pub(crate) fn analyze<'p>(
         self,
         positions: impl ExactSizeIterator<Item = &'p Position>,
+        played: &[Move],
         budget: Budget,
     ) -> Result<Vec<Analysis>, ArenaError> {
         // An analysis adds no noise, so it never draws from these.
@@ -33,7 +34,8 @@ impl Judge<'_> {
         let decision =
             |(position, rng)| Decision::new(position, rng).with_interrupt(self.interrupt);
         let mut decisions: Vec<_> = positions.zip(&mut rngs).map(decision).collect();
-        analyze_batch(self.evaluator, budget, &mut decisions).map_err(ArenaError::of_evaluator)
+        analyze_played(self.evaluator, budget, &mut decisions, played)
+            .map_err(ArenaError::of_evaluator)
     }
 
     /// Their searches run side by side.
@@ -42,11 +44,12 @@ impl Judge<'_> {
         turns: &[&ReplayedTurn],
         budget: Budget,
     ) -> Result<Vec<Comparison>, ArenaError> {
-        let analyses = self.analyze(turns.iter().map(|turn| &turn.before), budget)?;
+        let played: Vec<_> = turns.iter().map(|turn| turn.mv).collect();
+        let analyses = self.analyze(turns.iter().map(|turn| &turn.before), &played, budget)?;
         let compare = |(turn, analysis): (&&ReplayedTurn, Analysis)| {
             let Analysis { moves, win_chances, exact, .. } = analysis;
             let played = moves.iter().find(|value| value.mv == turn.mv);
-            let win_probability = played.expect("every legal move is analysed").win_probability;
+            let win_probability = played.expect("the move played is analysed").win_probability;
             let cost = (moves[0].win_probability - win_probability).max(0.0);
             let best = if cost > 0.0 { moves[0].mv } else { turn.mv };
             Comparison { best, cost, win_probability, win_chances, exact }

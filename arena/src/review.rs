@@ -121,7 +121,8 @@ impl Reviewer {
     }
 
     /// Sets the search for each move. One that looks bad gets four times as many simulations again;
-    /// a time limit is kept as it is.
+    /// a time limit is kept as it is. With more than ten seats in, a move gets no more work than with
+    /// ten: see [`analyze_played`](peace_agents::analyze_played).
     pub fn with_budget(self, budget: Budget) -> Self {
         Self { budget, ..self }
     }
@@ -148,7 +149,9 @@ impl Reviewer {
         let (comparisons, luck): (Vec<_>, Vec<_>) = batches?.into_iter().flatten().unzip();
         let end = match replay.end.is_over() {
             true => record.rules.seats().map(|seat| f64::from(seat == replay.end.turn())).collect(),
-            false => judge.analyze([&replay.end].into_iter(), self.budget)?.remove(0).win_chances,
+            false => {
+                judge.analyze([&replay.end].into_iter(), &[], self.budget)?.remove(0).win_chances
+            }
         };
         let before = |index: usize| comparisons.get(index).map_or(&end, |it| &it.win_chances);
         let turn = |(index, cards): (usize, Vec<CardLuck>)| {

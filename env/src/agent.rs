@@ -36,6 +36,12 @@ impl<'a> Decision<'a> {
         Self { history: record.filter(|_| agent.uses_history()).map(Record::history), ..self }
     }
 
+    /// The same decision for a shorter time, such as to hand it on with another interrupt.
+    #[inline]
+    pub fn reborrow(&mut self) -> Decision<'_> {
+        Decision { rng: self.rng, ..*self }
+    }
+
     /// Lets `interrupt` stop the agent.
     #[inline]
     pub fn with_interrupt(self, interrupt: Interrupt<'a>) -> Self {

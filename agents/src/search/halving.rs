@@ -84,7 +84,17 @@ impl<'a> Searcher<'a> {
 
     /// Picks the moves to consider. Returns whether there is none.
     fn open(&mut self) -> bool {
-        self.keep_best(self.settings.considered.max(1));
+        let considered = self.settings.considered.max(1);
+        if let Some(class) = self.settings.must_consider.map(|mv| self.root.class_of(mv)) {
+            let Memory { graph, candidates } = &mut *self.memory;
+            let claim = |edge: usize| match &graph.root_edges()[edge] {
+                edge if edge.mv().and_then(|mv| self.root.class_of(mv)) == class => f32::INFINITY,
+                edge => edge.prior,
+            };
+            candidates.sort_by(|a, b| claim(b.0).total_cmp(&claim(a.0)));
+            candidates.truncate(considered);
+        }
+        self.keep_best(considered);
         let halvings = self.memory.candidates.len().div_ceil(self.settings.finalists.max(1));
         (self.round, self.rounds) = (1, 1 + halvings.next_power_of_two().ilog2());
         self.memory.candidates.is_empty()
@@ -124,6 +134,13 @@ impl<'a> Searcher<'a> {
         let found =
             |edge: &Edge| Some((edge.mv()?, self.logit(edge), graph.win_chances_after(edge)));
         graph.root_edges().iter().filter_map(found)
+    }
+
+    /// The moves that were searched, with each seat's chance to win after them.
+    pub(crate) fn searched_moves(&self) -> impl Iterator<Item = (Move, &[f32])> {
+        let graph = &self.memory.graph;
+        let searched = graph.root_edges().iter().filter(|edge| edge.visits > 0);
+        searched.filter_map(|edge| Some((edge.mv()?, graph.win_chances_after(edge))))
     }
 
     /// Each seat's chance to win at the root.

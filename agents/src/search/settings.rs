@@ -1,5 +1,7 @@
 //! How a search is run.
 
+use peace_env::Move;
+
 use super::opponents::OpponentModel;
 use crate::Budget;
 
@@ -21,6 +23,8 @@ pub struct Settings {
     pub value_weight: f32,
     /// How the others are expected to move. Without it, each looks for its best move (max^n).
     pub opponents: Option<OpponentModel>,
+    /// A move that is considered whatever the policy thinks of it.
+    pub(crate) must_consider: Option<Move>,
 }
 
 impl Settings {
@@ -35,6 +39,7 @@ impl Settings {
             prior_weight: 1.0,
             value_weight: 25.0,
             opponents: Some(OpponentModel { rationality: 5.0, greedy_share: 0.25 }),
+            must_consider: None,
         }
     }
 }

@@ -1,4 +1,6 @@
-//! Specs, and the agents that play with a network.
+//! Specs, the agents that play with a network, and serving one as a bot.
 
+mod evaluator;
+mod protocol;
 mod search;
 mod spec;

@@ -14,7 +14,7 @@ fn searched(position: &Position, settings: Settings) -> SearchResult {
     search::run(&*untrained(), &settings, &mut [Decision::new(position, rng)]).unwrap().remove(0)
 }
 
-fn play(rules: Rules, seed: u64, agent: &dyn Agent) -> Vec<Position> {
+pub(crate) fn play(rules: Rules, seed: u64, agent: &dyn Agent) -> Vec<Position> {
     let (mut game, mut rng) = (Game::new(rules, Rng::for_cards(seed, 0)), Rng::new(seed));
     let mut positions = vec![game.position().clone()];
     while !game.position().is_over() {

@@ -43,6 +43,22 @@ fn a_spec_splits_at_its_first_colon_and_only_exec_keeps_its_commas() {
 }
 
 #[test]
+fn a_spec_names_any_path_and_builds_from_a_model_in_memory() {
+    let search: AgentSpec = "search:sims=8".parse().unwrap();
+    for path in ["a,b", r#""a",sims=9"#, r#"a"b"#, " a ", r"C:\a,\", "\"\""] {
+        let text = search.clone().with_model_file(Some(path)).to_string();
+        assert_eq!(text.parse::<AgentSpec>().unwrap().model_file(), Some(path), "{text}");
+    }
+    let spec = search.with_model_file(Some("no,such"));
+    let agent = spec.build_with_model(Model::shipped()).unwrap();
+    assert_eq!(agent.name(), r#"search:model="no,such",sims=8"#);
+    let greedy: AgentSpec = "greedy".parse().unwrap();
+    assert!(
+        greedy.build_with_model(Model::shipped()).unwrap_err().to_string().contains("no model")
+    );
+}
+
+#[test]
 fn a_wrong_spec_is_refused_with_the_cause() {
     let cases = [
         ("gredy", "did you mean greedy?"),
@@ -57,6 +73,8 @@ fn a_wrong_spec_is_refused_with_the_cause() {
         ("search:sims=1,ms=1", "not both"),
         ("search:sims=1,sims=2", "given twice"),
         ("greedy:v=9", "no version \"9\""),
+        ("policy:model=a,b/best.safetensors", "a path with a comma goes in double quotes"),
+        ("policy:model=\"a,b", "the quotes must enclose the whole value of model"),
         ("exec:", "needs a command"),
         ("exec:bot 'open", "unclosed quote"),
         ("policy:model=nowhere.safetensors", "nowhere.safetensors: it cannot be read"),
@@ -71,7 +89,7 @@ fn a_wrong_spec_is_refused_with_the_cause() {
 fn whatever_parses_means_the_same_once_printed() {
     let parts = [
         "search", "mcts", "policy", "exec", ":", ":", ",", "=", "sims", "ms=", "model=", "v", "1",
-        "77", " ", "é", "'", "\0",
+        "77", " ", "é", "'", "\0", "\"",
     ];
     let (mut rng, mut parsed) = (Rng::new(1), 0);
     for _ in 0..50_000 {

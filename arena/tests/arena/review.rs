@@ -1,7 +1,9 @@
+use std::sync::{Arc, Mutex};
+
 use peace_agents::Budget;
-use peace_arena::{ArenaError, Cancel, Judgement, Reviewer};
+use peace_arena::{ArenaError, Cancel, Judgement, Match, Reviewer};
 use peace_env::{Game, Move, Position, Record, Rng, Seat};
-use peace_models::Model;
+use peace_models::{Evaluations, Evaluator, EvaluatorError, Model};
 
 use crate::{greedy, on_threads, rules};
 
@@ -35,6 +37,50 @@ fn a_review_accounts_for_every_turn_and_card() {
         assert_eq!(seat.end, f64::from(place == 1));
     }
     assert_eq!(review.seats.iter().map(|seat| seat.moves).sum::<usize>(), record.turns.len());
+}
+
+/// The shipped model behind the trait. It notes its batches' sizes, and fails once it has had `life`.
+struct Wrapped {
+    sizes: Mutex<Vec<usize>>,
+    life: usize,
+}
+
+impl Evaluator for Wrapped {
+    fn evaluate_batch(
+        &self,
+        all: &[&Position],
+        out: &mut Evaluations,
+    ) -> Result<(), EvaluatorError> {
+        let mut sizes = self.sizes.lock().unwrap();
+        sizes.push(all.len());
+        if sizes.len() > self.life {
+            Err("worn out".into())
+        } else {
+            Model::shipped().evaluate_batch(all, out)
+        }
+    }
+}
+
+#[test]
+fn review_and_luck_take_any_evaluator_in_batches() {
+    let wrapped = |life| Arc::new(Wrapped { sizes: Mutex::default(), life });
+    let mean_size = |it: &Wrapped| {
+        let sizes = std::mem::take(&mut *it.sizes.lock().unwrap());
+        sizes.iter().sum::<usize>() / sizes.len()
+    };
+    let (record, sound) = (game(3, usize::MAX), wrapped(usize::MAX));
+    let review = |it| Reviewer::with_evaluator(it).with_budget(Budget::Sims(30)).review(&record);
+    assert_eq!(review(sound.clone()).unwrap(), reviewer().review(&record).unwrap());
+    assert!(mean_size(&sound) > 16);
+
+    let contest = || Match::new(rules(4), greedy(), greedy());
+    let luck = |contest: Match| contest.evaluate(8).map(|result| result.luck_adjusted.unwrap());
+    let shipped = luck(contest().with_luck(Model::shipped())).unwrap();
+    assert_eq!(luck(contest().with_luck_by(sound.clone())).unwrap(), shipped);
+    assert!(mean_size(&sound) > 128);
+
+    let failures = [review(wrapped(5)).err(), luck(contest().with_luck_by(wrapped(5))).err()];
+    assert_eq!(failures.map(|it| it.unwrap().to_string()), ["the network failed: worn out"; 2]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use peace_agents::{Heuristic, Policy};
+use peace_agents::{AgentSpec, Heuristic, Policy};
 use peace_arena::Match;
 use peace_env::{Agent, Game, Rng, Rules};
 use peace_models::Model;
@@ -37,7 +37,7 @@ fn predictions(agent: &dyn Agent, number: u64) -> Tenths {
 
 /// The widest gap, in points, between a tenth's predictions and what happened.
 fn calibration(spec: &str, games: u64) -> f64 {
-    let agent = spec.parse::<peace_agents::AgentSpec>().unwrap().build().unwrap();
+    let agent = spec.parse::<AgentSpec>().unwrap().build().unwrap();
     let games = (0..games).into_par_iter().map(|number| predictions(&*agent, number));
     let tenths = games.reduce(|| Tenths::zeros((10, 3)), |sum, more| sum + more);
     let gaps = tenths.rows().into_iter().map(|tenth| {
@@ -63,4 +63,24 @@ fn its_policy_beats_the_baselines_at_small_and_large_tables() {
     };
     assert!(least(4, greedy(), 1000) > 0.52 && least(4, Arc::new(Heuristic), 1000) > 0.25);
     assert!(least(12, greedy(), 120) > 1.5 / 12.0);
+}
+
+/// The lower end of the interval for `level` against a table of `below`.
+fn least_share(level: &str, below: &str, games: u64) -> f64 {
+    let [level, below] = [level, below].map(|it| it.parse::<AgentSpec>().unwrap().build().unwrap());
+    Match::new(rules(4), level, below).with_seed(3).evaluate(games).unwrap().ci95[0]
+}
+
+#[test]
+fn each_level_up_to_strong_clearly_beats_a_table_of_the_one_below() {
+    for pair in ["random", "beginner", "casual", "strong"].windows(2) {
+        assert!(least_share(pair[1], pair[0], 400) > 0.35, "{pair:?}");
+    }
+}
+
+/// Its lead of five points takes too many games for a quick test.
+#[test]
+#[ignore = "it takes half an hour on two cores"]
+fn champion_beats_a_table_of_strong() {
+    assert!(least_share("champion", "strong", 1200) > 0.25);
 }

@@ -2,6 +2,7 @@
 
 mod episodes;
 mod formats;
+mod history;
 mod legality;
 mod observations;
 mod parsers;

@@ -52,6 +52,11 @@ fn a_model_comes_back_from_its_file() {
     let loaded = Model::load(&path).unwrap();
     assert_eq!((loaded.shape(), loaded.view()), (model.shape(), View::Table));
     assert_eq!((loaded.weights(), loaded.hash()), (model.weights(), model.hash()));
+
+    let named = r#"\"architecture\":\"deepsets\",\"input_version\":2"#;
+    assert!(String::from_utf8_lossy(model.as_bytes()).contains(named));
+    let unnamed = Model::from_bytes(SAMPLE).unwrap();
+    assert_eq!((unnamed.architecture(), unnamed.input_version()), ("deepsets", 1));
 }
 
 #[test]
@@ -76,6 +81,12 @@ fn a_wrong_or_damaged_file_is_refused_with_the_reason() {
             edited(r#"observation_version\":1"#, r#"observation_version\":7"#),
             "observation version is 7",
         ),
+        (
+            edited(r#"\"view"#, r#"\"architecture\":\"transformer\",\"view"#),
+            "architecture is \"transformer\", and this release reads \"deepsets\"",
+        ),
+        (edited(r#"\"view"#, r#"\"input_version\":3,\"view"#), "input version is 3"),
+        (edited(r#"\"view"#, r#"\"input_version\":2,\"view"#), "no f32 tensor embed.table"),
         (edited(r#"width\":16"#, r#"width\":512"#), "no f32 tensor embed.table"),
         (edited(r#"width\":16"#, r#"width\":16000000000"#), "width must be"),
         (edited(r#"blocks\":1"#, r#"blocks\":2"#), "no f32 tensor block.1.own"),
