@@ -3,69 +3,45 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use peace_agents::{AgentSpec, Budget, analyze};
-use peace_env::{AgentError, Decision, Move, Opponents, Rng, Seat};
+use peace_agents::{AgentSpec, Budget, analyze_batch};
+use peace_env::{Decision, Interrupt, Opponents, Rng, Seat};
 use peace_models::Model;
-use peace_selfplay::PackedAgent;
 use pyo3::prelude::*;
 
-use crate::callable::{Callable, all_failed};
+use crate::callable::Callable;
 use crate::config::word;
 use crate::errors::{from_agent, invalid};
+use crate::interruptible::Interruptible;
 use crate::position::Position;
 use crate::threads::{check_interrupt, interruptibly};
-
-/// Enough positions for a network's full speed, and few enough for a search to hear Ctrl-C soon.
-const MOVES_BETWEEN_CHECKS: usize = 16;
-
-/// A Rust agent that stops when Python is interrupted.
-struct Interruptible {
-    name: String,
-    agent: Arc<dyn peace_env::Agent>,
-}
-
-impl peace_env::Agent for Interruptible {
-    fn name(&self) -> String {
-        self.name.clone()
-    }
-
-    fn model_hash(&self) -> Option<String> {
-        self.agent.model_hash()
-    }
-
-    fn choose(&self, position: &peace_env::Position, rng: &mut Rng) -> Result<Move, AgentError> {
-        check_interrupt()?;
-        self.agent.choose(position, rng)
-    }
-
-    fn choose_batch(&self, decisions: &mut [Decision<'_>]) -> Vec<Result<Move, AgentError>> {
-        let answer = |some: &mut [Decision]| match check_interrupt() {
-            Ok(()) => self.agent.choose_batch(some),
-            Err(raised) => all_failed(raised, some.len()),
-        };
-        decisions.chunks_mut(MOVES_BETWEEN_CHECKS).flat_map(answer).collect()
-    }
-}
 
 #[pyclass(frozen, module = "peace_rl._native")]
 pub(crate) struct Agent {
     pub(crate) agent: Arc<dyn peace_env::Agent>,
-    /// `None` for a Python function.
-    packed: Option<PackedAgent>,
-    model: Option<Arc<Model>>,
+    /// Without its model file. `None` for a Python function.
+    spec: Option<AgentSpec>,
+    /// What that file held.
+    own_model: Option<Arc<Model>>,
 }
 
 impl Agent {
-    fn of(name: String, agent: Arc<dyn peace_env::Agent>, packed: PackedAgent) -> PyResult<Self> {
-        let model = match &packed.model {
-            Some(bytes) => Some(Arc::new(Model::from_bytes(bytes).map_err(invalid)?)),
-            None => agent.model_hash().map(|_| Model::shipped()),
+    fn of(py: Python, name: String, spec: AgentSpec, model: Option<Model>) -> PyResult<Self> {
+        let (spec, own_model) = (spec.with_model_file(None), model.map(Arc::new));
+        let agent = match (&own_model, spec.clone()) {
+            (Some(model), _) => spec.build_with_model(model.clone()),
+            // A program may be slow to start.
+            (None, spec) if spec.exec_command().is_some() => {
+                interruptibly(py, 1, move || spec.build())?
+            }
+            (None, _) => spec.build(),
         };
-        Ok(Self { agent: Arc::new(Interruptible { name, agent }), packed: Some(packed), model })
+        let agent = Arc::new(Interruptible { name, agent: agent.map_err(invalid)? });
+        Ok(Self { agent, spec: Some(spec), own_model })
     }
 
     fn model(&self) -> PyResult<Arc<Model>> {
-        self.model.clone().ok_or_else(|| {
+        let shipped = || self.agent.model_hash().map(|_| Model::shipped());
+        self.own_model.clone().or_else(shipped).ok_or_else(|| {
             let name = self.agent.name();
             invalid(format_args!("{name} has no network to judge with; ask champion or a model"))
         })
@@ -87,32 +63,32 @@ impl Agent {
     #[staticmethod]
     fn from_spec(py: Python, spec: &str, name: Option<String>) -> PyResult<Self> {
         let spec: AgentSpec = spec.parse().map_err(invalid)?;
-        let packed = PackedAgent::new(&spec).map_err(invalid)?;
-        Self::unpack(py, name.unwrap_or_else(|| spec.to_string()), packed.spec, packed.model)
+        let model = spec.model_file().map(Model::load).transpose().map_err(invalid)?;
+        Self::of(py, name.unwrap_or_else(|| spec.to_string()), spec, model)
     }
 
     #[staticmethod]
     fn from_file(py: Python, path: PathBuf, name: Option<String>) -> PyResult<Self> {
-        let packed = PackedAgent::policy(&Model::load(&path).map_err(invalid)?);
-        let name = name.unwrap_or_else(|| format!("policy:model={}", path.display()));
-        Self::unpack(py, name, packed.spec, packed.model)
+        let model = Model::load(&path).map_err(invalid)?;
+        let policy: AgentSpec = "policy".parse().map_err(invalid)?;
+        let spec = policy.with_model_file(Some(&path.to_string_lossy()));
+        Self::of(py, name.unwrap_or_else(|| spec.to_string()), spec, Some(model))
     }
 
     #[staticmethod]
     fn from_function(function: Py<PyAny>, name: String, view: &str) -> PyResult<Self> {
         let callable = Callable { name, view: word("view", view)?, function: Arc::new(function) };
-        Ok(Self { agent: Arc::new(callable), packed: None, model: None })
+        Ok(Self { agent: Arc::new(callable), spec: None, own_model: None })
     }
 
     #[staticmethod]
-    fn unpack(py: Python, name: String, spec: String, model: Option<Vec<u8>>) -> PyResult<Self> {
-        let packed = PackedAgent { spec, model };
-        let agent = py.detach(|| packed.unpack()).map_err(invalid)?;
-        Self::of(name, agent, packed)
+    fn unpack(py: Python, name: String, spec: &str, model: Option<&[u8]>) -> PyResult<Self> {
+        let model = model.map(Model::from_bytes).transpose().map_err(invalid)?;
+        Self::of(py, name, spec.parse().map_err(invalid)?, model)
     }
 
-    fn pack(&self) -> Option<(&str, Option<&[u8]>)> {
-        self.packed.as_ref().map(|packed| (&*packed.spec, packed.model.as_deref()))
+    fn pack(&self) -> Option<(String, Option<&[u8]>)> {
+        Some((self.spec.as_ref()?.to_string(), self.own_model.as_deref().map(Model::as_bytes)))
     }
 
     #[getter]
@@ -140,7 +116,12 @@ impl Agent {
 
     fn analyze(&self, py: Python, position: &Position, sims: u32, seed: u64) -> PyResult<String> {
         let (model, position) = (self.model()?, position.0.clone());
-        let search = move || analyze(&position, &model, Budget::Sims(sims), &mut Rng::new(seed));
-        serde_json::to_string(&interruptibly(py, 1, search)?).map_err(invalid)
+        let search = move || {
+            let (rng, is_interrupted) = (&mut Rng::new(seed), || check_interrupt().is_err());
+            let decision =
+                Decision::new(&position, rng).with_interrupt(Interrupt::when(&is_interrupted));
+            analyze_batch(&*model, Budget::Sims(sims), &mut [decision])
+        };
+        serde_json::to_string(&interruptibly(py, 1, search)?.map_err(invalid)?[0]).map_err(invalid)
     }
 }

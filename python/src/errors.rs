@@ -14,13 +14,20 @@ pyo3::create_exception!(
     "An action that the rules do not allow, or a number that is no action."
 );
 
+/// A traceback goes to a terminal, and a message may quote anybody's text.
+fn shown(message: impl Display) -> String {
+    message.to_string().split('\n').map(peace_host::printable).collect::<Vec<_>>().join("\n")
+}
+
 pub(crate) fn invalid(cause: impl Display) -> PyErr {
-    PyValueError::new_err(cause.to_string())
+    PyValueError::new_err(shown(cause))
 }
 
 /// An exception that Python code raised comes back as itself. Any other cause becomes `message`.
 pub(crate) fn from_agent(cause: AgentError, message: String) -> PyErr {
-    cause.downcast::<PyErr>().map_or_else(|_| PyRuntimeError::new_err(message), |raised| *raised)
+    cause
+        .downcast::<PyErr>()
+        .map_or_else(|_| PyRuntimeError::new_err(shown(message)), |raised| *raised)
 }
 
 pub(crate) fn from_env(error: EnvError) -> PyErr {
@@ -44,6 +51,6 @@ pub(crate) fn from_arena(error: ArenaError) -> PyErr {
     match error {
         ArenaError::Agent { cause, .. } => from_agent(cause, message),
         ArenaError::Invalid(_) => invalid(message),
-        _ => PyRuntimeError::new_err(message),
+        _ => PyRuntimeError::new_err(shown(message)),
     }
 }

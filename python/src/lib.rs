@@ -8,6 +8,7 @@ mod callable;
 mod config;
 mod env;
 mod errors;
+mod interruptible;
 mod position;
 mod render;
 mod selfplay;

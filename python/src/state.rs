@@ -1,7 +1,7 @@
 //! A game in which every card, those of the deal too, is a chance node: OpenSpiel's state.
 
 use numpy::{IntoPyArray, PyArray1};
-use peace_env::{Card, EnvConfig, Position, Rank, Seat, SeatSetup, Setup, Status, Zone};
+use peace_env::{Deal, EnvConfig, Pile, Position, Rank, Seat, Status};
 use pyo3::prelude::*;
 
 use crate::config::Config;
@@ -20,30 +20,14 @@ pub(crate) struct State {
     config: EnvConfig,
     /// Action numbers, and indices of ranks. It starts with each seat's two face-up cards.
     history: Vec<u16>,
+    deal: Deal,
     /// `None` until those are dealt.
     position: Option<Position>,
 }
 
 impl State {
-    fn dealt(&self) -> impl Iterator<Item = Rank> {
-        let deal = self.history.iter().take(2 * self.config.rules.players());
-        deal.map(|&index| Rank::ALL[usize::from(index)])
-    }
-
-    fn undealt(&self, rank: Rank) -> usize {
-        4 * self.config.rules.decks() - self.dealt().filter(|&card| card == rank).count()
-    }
-
-    fn opening(&self) -> Position {
-        let (rules, cards): (_, Vec<_>) = (self.config.rules, self.dealt().collect());
-        let seat = |&[a, b]: &[Rank; 2]| {
-            SeatSetup::new(Zone([Card::FaceUp(a), Card::FaceUp(b), Card::FaceDown]))
-        };
-        let mut setup = Setup::default();
-        setup.rules = rules;
-        setup.main = 52 * rules.decks() - 3 * rules.players();
-        setup.seats = cards.as_chunks().0.iter().map(seat).collect();
-        Position::try_from(&setup).expect("each card was dealt from those left")
+    fn possible_cards(&self) -> Option<&Pile> {
+        self.position.as_ref().map_or(self.deal.possible_cards(), Position::possible_cards)
     }
 
     fn advance(&mut self, action: i64) -> Result<(), String> {
@@ -59,10 +43,11 @@ impl State {
                 let mv = legal_move(position, action)?;
                 position.begin(mv, |_| {}).map_err(|cause| cause.to_string())
             }
-            None => match rank()? {
-                rank if self.undealt(rank) == 0 => Err(format!("no {rank} is left to deal")),
-                _ => Ok(()),
-            },
+            none => {
+                let rank = rank()?;
+                *none = self.deal.reveal(rank).map_err(|_| format!("no {rank} is left to deal"))?;
+                Ok(())
+            }
         }
     }
 }
@@ -71,7 +56,12 @@ impl State {
 impl State {
     #[new]
     fn new(config: &Config) -> Self {
-        Self { config: config.0, history: Vec::new(), position: None }
+        Self {
+            config: config.0,
+            history: Vec::new(),
+            deal: Deal::new(config.0.rules),
+            position: None,
+        }
     }
 
     #[staticmethod]
@@ -108,21 +98,13 @@ impl State {
     }
 
     fn chance_outcomes(&self) -> Vec<(usize, f64)> {
-        let Some(position) = &self.position else {
-            let cards = (52 * self.config.rules.decks() - self.history.len()) as f64;
-            let odds = Rank::ALL.map(|rank| (rank.index(), self.undealt(rank) as f64 / cards));
-            return odds.into_iter().filter(|&(_, chance)| chance > 0.0).collect();
-        };
-        let odds = position.possible_cards().into_iter().flat_map(|cards| cards.odds());
+        let odds = self.possible_cards().into_iter().flat_map(|cards| cards.odds());
         odds.map(|(rank, chance)| (rank.index(), chance)).collect()
     }
 
     fn apply(&mut self, action: i64) -> PyResult<()> {
         self.advance(action).map_err(IllegalActionError::new_err)?;
         self.history.push(action as u16);
-        if self.history.len() == 2 * self.config.rules.players() {
-            self.position = Some(self.opening());
-        }
         Ok(())
     }
 
@@ -148,7 +130,11 @@ impl State {
     fn __str__(&self) -> String {
         match &self.position {
             Some(position) => render::table(position),
-            None => self.dealt().fold("dealing:".into(), |text, card| format!("{text} {card}")),
+            None => self
+                .deal
+                .cards()
+                .iter()
+                .fold("dealing:".into(), |text, card| format!("{text} {card}")),
         }
     }
 }

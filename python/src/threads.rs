@@ -107,7 +107,7 @@ impl Pool {
         }
     }
 
-    /// Runs `work`, which may borrow, so an interruption has to wait for the moves under way.
+    /// Runs `work`, which may borrow, so an interruption waits until the agents have heard it.
     fn run<T: Send>(&self, py: Python, work: impl FnOnce() -> T + Send) -> PyResult<T> {
         self.caller.interrupted.store(false, Ordering::Relaxed);
         let (task, result) = task(self.caller.clone(), work);
@@ -145,7 +145,7 @@ fn collect<T>(outcome: &Outcome<T>) -> T {
     result.unwrap_or_else(|panic| resume_unwind(panic))
 }
 
-/// Runs `work` on new threads. An interruption returns at once, and they end after their move.
+/// Runs `work` on new threads. An interruption returns at once, and they end as they hear it.
 pub(crate) fn interruptibly<T: Send + 'static>(
     py: Python,
     threads: usize,

@@ -146,3 +146,39 @@ def test_a_served_function_plays_the_games_that_it_plays_directly(tmp_path):
     served = peace_rl.evaluate(spec, games=20, seed=1, threads=1)
     direct = peace_rl.evaluate(last_legal, games=20, seed=1)
     assert served | {"agents": None} == direct | {"agents": None}
+
+
+def test_a_model_whose_path_has_a_comma_is_named_by_a_spec_that_works(model_file):
+    path = model_file.rename(model_file.with_name("a,b.safetensors"))
+    agent = peace_rl.Agent(path)
+    assert agent.name == f'policy:model="{path}"'
+    assert peace_rl.Agent(agent.name).model_hash == agent.model_hash
+
+
+def test_an_error_shows_control_characters_as_escapes():
+    with pytest.raises(ValueError, match=r"\\u\{1b\}\[31mx") as refusal:
+        peace_rl.observe({**POSITION, "rules": {"\x1b[31mx": 1}})
+    assert "\x1b" not in str(refusal.value)
+
+
+SLOW_STEPS = {
+    "Env": "peace_rl.GymEnv(opponents='mcts:ms=3600000', seat=1).reset()",
+    "threads": "peace_rl.VectorEnv(64, opponents='search:ms=3600000', threads=2).reset()",
+    "a program": "peace_rl.Agent('exec:sleep 3600')",
+    "analysis": "peace_rl.Agent('policy').analyze(position, sims=10**8)",
+}
+
+
+@pytest.mark.parametrize("call", SLOW_STEPS.values(), ids=SLOW_STEPS)
+def test_ctrl_c_does_not_wait_for_the_move_under_way(call):
+    program = f"""
+import os, signal, threading, peace_rl
+position = {POSITION}
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+try:
+    {call}
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], timeout=120) == b"interrupted\n"
