@@ -10,9 +10,9 @@ use peace_env::Rules;
 use serde_json::json;
 
 use crate::matches::TimeArgs;
-use crate::narration::words::printable;
 use crate::options::{RuleArgs, seed_or_random, usage};
 use crate::output::{Provenance, print_json};
+use peace_host::printable;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -7,12 +7,10 @@ mod analyze;
 mod bench;
 mod bot;
 mod check_bot;
-mod coach;
 mod eval;
 mod fetch_libtorch;
 mod files;
 mod matches;
-mod narration;
 mod options;
 mod output;
 mod play;
@@ -31,6 +29,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use peace_table::{coach, narration};
 
 const EXAMPLES: &str = "\
 Examples:

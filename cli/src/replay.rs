@@ -69,7 +69,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
 
 fn show(number: usize, record: &Record, replay: &Replay, args: &Args) -> io::Result<()> {
     let mut narrator = Narrator::new(&record.players, None);
-    let result = screen::result(record, &replay.end, &narrator);
+    let result = narrator.result(record, &replay.end);
     let turns = count(replay.turns.len(), "turn");
     if args.summary {
         return writeln!(io::stdout(), "Game {number}, {turns}: {result}");

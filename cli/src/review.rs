@@ -5,25 +5,22 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use console::{Alignment, measure_text_width, pad_str, style};
-use peace_agents::AgentSpec;
 use peace_arena::{Review, Reviewer};
 use peace_env::{Record, Replay, Seat};
+use peace_table::narration::words::count;
+use peace_table::narration::{Kind, Narrator, join, percent, position_after};
+use peace_table::review::{self, StrokeOfLuck};
 use serde::Serialize;
 
 use crate::files;
-use crate::narration::words::count;
-use crate::narration::{Kind, Narrator, percent};
 use crate::options::usage;
 use crate::output::{Provenance, print_json};
 use crate::screen::{self, paragraph};
 use crate::thinking::ThinkingArgs;
 
-pub(crate) const DEFAULT_SIMS: u32 = 4000;
 const GRAPH_WIDTH: usize = 60;
 const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-const SWINGS_SHOWN: usize = 3;
-/// A smaller change in the chances would be written as 0.0 points.
-const SMALLEST_CHANGE: f64 = 0.0005;
+const STROKES_SHOWN: usize = 3;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,7 +28,8 @@ Examples:
   peace review games.jsonl --game 12 --seat 2 --top 10
   peace review game.jsonl --sims 50000 --json
 
-It evaluates 4000 positions for each turn unless --sims or --ms says otherwise.";
+It evaluates 4000 positions for each turn, or fewer in a very long game, unless --sims or --ms says
+otherwise.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -47,6 +45,9 @@ pub(crate) struct Args {
     /// How many of the costliest moves to list
     #[arg(long, value_name = "N", default_value_t = 5)]
     top: usize,
+    /// How many threads think at once; the review is the same on any number [default: one a core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
     /// Print one JSON object, with every turn
     #[arg(long)]
     json: bool,
@@ -66,11 +67,13 @@ struct Report<'a> {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let (model, seed) = (args.thinking.model()?, args.thinking.seed);
-    let budget = args.thinking.budget(DEFAULT_SIMS);
-    let reviewer = Reviewer::new(model.clone()).with_budget(budget).with_seed(seed);
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(args.threads.map_or(0, usize::from));
+    let threads = threads.build()?;
     files::for_each_game(&args.file, Some(args.game.get()), |game, record, replay| {
         let seats = chosen_seats(&args.seats, &record)?;
-        let review = reviewer.review(&record)?;
+        let budget = args.thinking.given_budget().unwrap_or_else(|| review::budget(&record));
+        let reviewer = Reviewer::new(model.clone()).with_budget(budget);
+        let review = threads.install(|| reviewer.review(&record))?;
         if args.json {
             let provenance = Provenance::new(Some(record.rules), Some(seed));
             let (players, places, budget) = (&record.players, &record.places, budget.to_string());
@@ -80,11 +83,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         let narrator = Narrator::new(&record.players, None);
         let title = format!("Game {game}: {}, {}", record.rules, count(review.turns.len(), "turn"));
         writeln!(io::stdout(), "{}", style(title).bold())?;
-        paragraph("Result: ", &screen::result(&record, &replay.end, &narrator))?;
+        paragraph("Result: ", &narrator.result(&record, &replay.end))?;
         let page = Page { review: &review, replay: &replay, narrator };
         page.graph()?;
         page.costliest_moves(&seats, args.top)?;
-        page.swings_of_luck()?;
+        page.strokes_of_luck()?;
         Ok(page.luck_against_skill()?)
     })
 }
@@ -94,14 +97,10 @@ fn chosen_seats(asked: &[u8], record: &Record) -> anyhow::Result<Vec<Seat>> {
     if let Some(seat) = asked.iter().find(|&&seat| usize::from(seat) >= players) {
         return Err(usage(format!("--seat must be 0 to {} in this game, not {seat}", players - 1)));
     }
-    let named = record.rules.seats().zip(&record.players);
-    let people = named.filter(|(_, name)| name.parse::<AgentSpec>().is_err()).map(|(seat, _)| seat);
-    let choices: [Vec<_>; 3] = [
-        asked.iter().copied().map(Seat).collect(),
-        people.collect(),
-        record.rules.seats().collect(),
-    ];
-    Ok(choices.into_iter().find(|seats| !seats.is_empty()).unwrap_or_default())
+    Ok(match asked {
+        [] => review::seats_of_interest(record),
+        _ => asked.iter().copied().map(Seat).collect(),
+    })
 }
 
 struct Page<'a> {
@@ -118,7 +117,8 @@ impl Page<'_> {
             return Ok(());
         }
         heading("Chances to win, from 0% to 100%")?;
-        let width = GRAPH_WIDTH.min(turns + 1);
+        let room = screen::columns().saturating_sub(4 + self.padded("").len());
+        let width = GRAPH_WIDTH.min(turns + 1).min(room.max(2));
         let chances_at = |column| match column * turns / (width - 1) {
             0 => &self.review.start,
             turn => &self.review.turns[turn - 1].chances,
@@ -150,14 +150,12 @@ impl Page<'_> {
             true => heading("Costliest moves")?,
             false => heading(&format!("Costliest moves ({})", names.join(", ")))?,
         }
-        let mut turns: Vec<_> =
-            (1..).zip(self.review.turns.iter().zip(&self.replay.turns)).collect();
-        turns.retain(|(_, (turn, _))| turn.cost >= SMALLEST_CHANGE && seats.contains(&turn.seat));
-        turns.sort_by(|(_, (a, _)), (_, (b, _))| b.cost.total_cmp(&a.cost));
+        let turns = review::costliest_turns(self.review, seats);
         if turns.is_empty() {
-            paragraph("  ", "None: no better move was found.")?;
+            paragraph("  ", "None: no better move was found, beyond the search's noise.")?;
         }
-        for (number, (turn, played)) in turns.into_iter().take(top) {
+        for index in turns.into_iter().take(top) {
+            let (turn, played) = (&self.review.turns[index], &self.replay.turns[index]);
             let option = |mv, chance| {
                 format!(
                     "{} ({mv}, {})",
@@ -175,54 +173,53 @@ impl Page<'_> {
                 judgement.unwrap_or_default(),
                 if turn.exact { ", exact" } else { "" },
             );
-            paragraph(&format!("{number:>4}. "), &text)?;
+            paragraph(&format!("{:>4}. ", index + 1), &text)?;
         }
         Ok(())
     }
 
-    fn swings_of_luck(&self) -> io::Result<()> {
-        let swing = |index: usize| {
-            let cards = &self.review.turns[index].cards;
-            let luck = |seat: Seat| cards.iter().map(|card| card.luck[seat.index()]).sum::<f64>();
-            let most = self.seats().max_by(|&a, &b| luck(a).abs().total_cmp(&luck(b).abs()))?;
-            (luck(most).abs() >= SMALLEST_CHANGE).then(|| (index, most, luck(most)))
-        };
-        let mut swings: Vec<_> = (0..self.review.turns.len()).filter_map(swing).collect();
-        swings.sort_by(|a, b| b.2.abs().total_cmp(&a.2.abs()));
-        if !swings.is_empty() {
+    fn strokes_of_luck(&self) -> io::Result<()> {
+        let strokes = review::strokes_of_luck(self.review);
+        if !strokes.is_empty() {
             heading("Biggest strokes of luck")?;
         }
-        for (index, seat, luck) in swings.into_iter().take(SWINGS_SHOWN) {
-            let after =
-                self.replay.turns.get(index + 1).map_or(&self.replay.end, |next| &next.before);
-            let lines = self.narrator.clone().tell(&self.replay.turns[index].events, after);
-            let story = lines.into_iter().filter(|line| line.kind == Kind::Story);
-            let story: Vec<_> = story.map(|line| line.text).collect();
-            let effect = format!("{}: {:+.1} points.", self.narrator.name(seat), 100.0 * luck);
-            paragraph(&format!("{:>4}. ", index + 1), &format!("{effect} {}", story.join(" ")))?;
+        for StrokeOfLuck { turn, seat, luck, .. } in strokes.into_iter().take(STROKES_SHOWN) {
+            let after = position_after(self.replay, turn + 1);
+            let lines = self.narrator.clone().tell(&self.replay.turns[turn].events, after);
+            let (name, story) = (self.narrator.name(seat), join(&lines, Kind::Story));
+            let text = format!("{name}: {:+.1} points. {story}", 100.0 * luck);
+            paragraph(&format!("{:>4}. ", turn + 1), &text)?;
         }
         Ok(())
     }
 
     fn luck_against_skill(&self) -> io::Result<()> {
         heading("Luck against skill, in points of the chance to win")?;
-        let mut out = io::stdout().lock();
-        let columns =
-            "  start    luck   skill     end   thrown away  inaccuracies  mistakes  blunders";
-        writeln!(out, "  {}{columns}", self.padded(""))?;
+        let titles = [
+            "  start",
+            "    luck",
+            "   skill",
+            "     end",
+            "   thrown away",
+            "  inaccuracies",
+            "  mistakes",
+            "  blunders",
+        ];
+        let mut rows = vec![("", titles.map(String::from).to_vec())];
         for (seat, sums) in self.seats().zip(&self.review.seats) {
-            let [start, luck, skill, end, cost] =
-                [sums.start, sums.luck, sums.skill, sums.end, sums.cost]
-                    .map(|chance| 100.0 * chance);
-            writeln!(
-                out,
-                "  {}{start:>7.1}{luck:>+8.1}{skill:>+8.1}{end:>8.1}{cost:>14.1}{:>14}{:>10}{:>10}",
-                self.padded(self.narrator.name(seat)),
-                sums.inaccuracies,
-                sums.mistakes,
-                sums.blunders
-            )?;
+            let cells = vec![
+                format!("{:>7.1}", 100.0 * sums.start),
+                format!("{:>+8.1}", 100.0 * sums.luck),
+                format!("{:>+8.1}", 100.0 * sums.skill),
+                format!("{:>8.1}", 100.0 * sums.end),
+                format!("{:>14.1}", 100.0 * sums.cost),
+                format!("{:>14}", sums.inaccuracies),
+                format!("{:>10}", sums.mistakes),
+                format!("{:>10}", sums.blunders),
+            ];
+            rows.push((self.narrator.name(seat), cells));
         }
+        screen::grid(&rows)?;
         paragraph(
             "  ",
             "Luck is what the cards did, and skill what everybody's choices did, so others' errors \
@@ -243,5 +240,5 @@ impl Page<'_> {
 }
 
 fn heading(text: &str) -> io::Result<()> {
-    writeln!(io::stdout(), "\n{}", style(text).bold())
+    paragraph("", &format!("\n{}", style(text).bold()))
 }

@@ -3,19 +3,22 @@
 use std::io::{self, Write};
 
 use console::{Alignment, Style, Term, measure_text_width, pad_str, style};
-use peace_env::{Card, Pile, Position, Rank, Record, Seat, Status};
-
-use crate::narration::words::count;
-use crate::narration::{Kind, Line, Narrator, ordinal};
+use peace_env::{Card, Pile, Position, Rank, Seat, Status};
+use peace_table::narration::words::count;
+use peace_table::narration::{Kind, Line, Narrator, join, ordinal};
 
 /// In columns. Longer lines are tiring to read.
 const WIDEST: usize = 100;
 
+/// How long a line may be.
+pub(crate) fn columns() -> usize {
+    Term::stdout().size_checked().map_or(WIDEST, |(_, columns)| WIDEST.min(columns.into()))
+}
+
 /// Prints `text` wrapped to the terminal, under a `lead` that only its first line gets.
 pub(crate) fn paragraph(lead: &str, text: &str) -> io::Result<()> {
-    let columns = Term::stdout().size_checked().map_or(WIDEST, |(_, columns)| columns.into());
     let indent = " ".repeat(measure_text_width(lead));
-    let options = textwrap::Options::new(columns.min(WIDEST))
+    let options = textwrap::Options::new(columns())
         .initial_indent(lead)
         .subsequent_indent(&indent)
         .word_splitter(textwrap::WordSplitter::NoHyphenation)
@@ -23,12 +26,33 @@ pub(crate) fn paragraph(lead: &str, text: &str) -> io::Result<()> {
     writeln!(io::stdout(), "{}", textwrap::fill(text, options))
 }
 
+/// Prints labelled rows, whose cells are padded already. Columns that do not fit go on below.
+pub(crate) fn grid(rows: &[(&str, Vec<String>)]) -> io::Result<()> {
+    let label_width = rows.iter().map(|(label, _)| measure_text_width(label)).max().unwrap_or(0);
+    let widths: Vec<_> =
+        rows.iter().take(1).flat_map(|(_, cells)| cells).map(String::len).collect();
+    let (room, mut first) = (columns().saturating_sub(2 + label_width), 0);
+    while first < widths.len() {
+        let fits = |&end: &usize| widths[first..end].iter().sum::<usize>() <= room;
+        let end = (first + 1..=widths.len()).rfind(fits).unwrap_or(first + 1);
+        if first > 0 {
+            writeln!(io::stdout())?;
+        }
+        for (label, cells) in rows {
+            let label = pad_str(label, label_width, Alignment::Left, None);
+            writeln!(io::stdout(), "  {label}{}", cells[first..end].concat())?;
+        }
+        first = end;
+    }
+    Ok(())
+}
+
 /// Prints one turn under its number, and then the rules that it brought up.
 pub(crate) fn turn(number: usize, lines: &[Line]) -> io::Result<()> {
-    let of = |kind| lines.iter().filter(move |line| line.kind == kind).map(|line| &*line.text);
-    paragraph(&format!("{number:>4}. "), &of(Kind::Story).collect::<Vec<_>>().join(" "))?;
+    paragraph(&format!("{number:>4}. "), &join(lines, Kind::Story))?;
     let lead = format!("      {} ", style("Rule:").cyan().bold());
-    of(Kind::Rule).try_for_each(|rule| paragraph(&lead, rule))
+    let mut rules = lines.iter().filter(|line| line.kind == Kind::Rule);
+    rules.try_for_each(|rule| paragraph(&lead, &rule.text))
 }
 
 /// "10" is easier on a newcomer than "T".
@@ -63,7 +87,8 @@ pub(crate) fn table(position: &Position, narrator: &Narrator) -> io::Result<()> 
         0 => String::new(),
         passes => format!(" Passes in a row: {passes}."),
     };
-    writeln!(out, "  {piles}{passes}\n")
+    paragraph("  ", &(piles + &passes))?;
+    writeln!(out)
 }
 
 fn row(position: &Position, seat: Seat) -> String {
@@ -92,17 +117,4 @@ fn row(position: &Position, seat: Seat) -> String {
         row += &format!(", next deck {}, {further}", player.next_deck().len());
     }
     row
-}
-
-/// "1st Ann, 2nd Bob", for a record whose last position is `end`.
-pub(crate) fn result(record: &Record, end: &Position, narrator: &Narrator) -> String {
-    let Some(played) = end.places() else { return "unfinished".into() };
-    let places = Record::score(&played, &record.forfeits);
-    let mut order: Vec<_> = places.into_iter().zip(record.rules.seats()).collect();
-    order.sort_unstable();
-    let entry = |&(place, seat)| {
-        let forfeit = if record.forfeits.contains(&seat) { " (forfeited)" } else { "" };
-        format!("{} {}{forfeit}", ordinal(place), narrator.name(seat))
-    };
-    order.iter().map(entry).collect::<Vec<_>>().join(", ")
 }

@@ -26,7 +26,11 @@ pub(crate) struct ThinkingArgs {
 
 impl ThinkingArgs {
     pub(crate) fn budget(&self, default_sims: u32) -> Budget {
-        self.ms.map_or(Budget::Sims(self.sims.unwrap_or(default_sims)), Budget::Millis)
+        self.given_budget().unwrap_or(Budget::Sims(default_sims))
+    }
+
+    pub(crate) fn given_budget(&self) -> Option<Budget> {
+        self.ms.map(Budget::Millis).or(self.sims.map(Budget::Sims))
     }
 
     pub(crate) fn model(&self) -> anyhow::Result<Arc<Model>> {

@@ -26,8 +26,12 @@ pub struct Text(BufReader<Box<dyn Read + Send>>);
 impl Text {
     /// Opens the file `path`, and unpacks it if [`is_gzip`].
     pub fn open(path: &Path) -> io::Result<Self> {
-        let file = BufReader::new(File::open(path)?);
-        if is_gzip(path) { Self::new(MultiGzDecoder::new(file)) } else { Self::new(file) }
+        Self::of_file(path, BufReader::new(File::open(path)?))
+    }
+
+    /// Like [`Text::open`], for the `contents` of a file called `name`.
+    pub fn of_file(name: &Path, contents: impl BufRead + Send + 'static) -> io::Result<Self> {
+        if is_gzip(name) { Self::new(MultiGzDecoder::new(contents)) } else { Self::new(contents) }
     }
 
     /// Decodes `input`, such as standard input. It waits for the first byte.

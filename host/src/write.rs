@@ -4,7 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use tempfile::NamedTempFile;
+
+use crate::read::is_gzip;
 
 const DRAFT_PREFIX: &str = ".peace-draft-";
 
@@ -26,6 +30,16 @@ pub fn write_whole(path: &Path, contents: &[u8]) -> io::Result<()> {
         Some(target) => Draft::new(folder_of(&target), contents)?.replace(&target),
         None => fs::write(path, contents),
     }
+}
+
+/// Like [`write_whole`], and packed if [`is_gzip`], as whoever reads it will expect.
+pub fn write_text(path: &Path, text: &str) -> io::Result<()> {
+    if !is_gzip(path) {
+        return write_whole(path, text.as_bytes());
+    }
+    let mut packed = GzEncoder::new(Vec::new(), Compression::default());
+    packed.write_all(text.as_bytes())?;
+    write_whole(path, &packed.finish()?)
 }
 
 /// A file's whole contents on disk under a temporary name. It is removed if it is dropped.

@@ -23,8 +23,8 @@ use serde::Serialize;
 pub(crate) use session::{Session, Start};
 
 use crate::files;
-use crate::narration::words::printable;
 use crate::options::usage;
+use peace_host::printable;
 use report::{Report, Sheet, grouped};
 
 #[derive(clap::Args)]

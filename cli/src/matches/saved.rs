@@ -11,8 +11,8 @@ use sha2::{Digest, Sha256};
 
 use super::records::Mark;
 use crate::files;
-use crate::narration::words::printable;
 use crate::options::usage;
+use peace_host::printable;
 
 const FORMAT: &str = "peace-match/1";
 const LIMIT_MIB: usize = 1024;

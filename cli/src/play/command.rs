@@ -4,8 +4,7 @@ use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::PathBuf;
 
 use peace_env::Move;
-
-use crate::narration::words::printable;
+use peace_host::printable;
 
 /// In bytes. It leaves room for any path.
 const LONGEST_LINE: u64 = 8192;

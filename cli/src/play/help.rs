@@ -1,19 +1,14 @@
-//! What the game says when it is asked: the rules, the commands, the moves and the card count.
+//! What the game says when it is asked: the commands, the moves and the card count.
 
-use std::io::{self, Write};
+use std::io;
 
 use console::style;
-use peace_agents::Budget;
-use peace_env::{Move, MoveClass, Position, Rng, Rules};
-use peace_models::Model;
+use peace_env::{Move, MoveClass, Position};
+use peace_table::coach::{Outcome, RankCount, count_cards};
+use peace_table::narration::Narrator;
+use peace_table::narration::words::card;
 
-use crate::coach::{self, RankCount, count_cards};
-use crate::narration::Narrator;
-use crate::narration::words::card;
-use crate::screen::{paragraph, symbol, symbols};
-use crate::sketch::Estimate;
-
-const HINT: Budget = Budget::Sims(40_000);
+use crate::screen::{self, paragraph, symbol, symbols};
 
 /// More than this many attacks before a prompt would hide the table.
 const MOST_SUGGESTED: usize = 6;
@@ -29,58 +24,11 @@ table      draw the table again
 undo       take back the last move that a person made
 save FILE  keep the game in FILE (it is saved after every turn anyway)
 rules      read the rules
-quit, q    stop; `peace play --resume` goes on";
+quit, q    stop, and show the command that goes on";
 
 pub(super) fn commands() -> io::Result<()> {
-    writeln!(io::stdout(), "{COMMANDS}")
-}
-
-/// Enough to make a first move. The other rules are explained as they come up.
-pub(super) fn introduction() -> io::Result<()> {
-    paragraph(
-        "",
-        "Be the last player with a card. On your turn, attack an opponent's face-up card with one \
-         of yours, flip your face-down card [??], or pass. The higher card wins, except that a 2, \
-         3 or 4 beats an ace. The beaten card joins the winner's deck, and those decks are all \
-         that you can draw from once the main pile is gone.",
-    )
-}
-
-pub(super) fn rules(rules: Rules) -> io::Result<()> {
-    let blind = "You may also attack with your face-down card, which is turned up first.";
-    let decks = format!(
-        "Each player gets {} decks in all: until the last one is in use, won cards form the next \
-         deck instead of leaving the game.",
-        rules.reinforcement_decks()
-    );
-    let points = [
-        Some("The last player with a card wins. You have three slots: a, b and c."),
-        Some("Nobody may look at a face-down card, and it cannot be attacked."),
-        Some(
-            "A turn is one attack, flip or pass. Once everybody has passed in turn, a player who \
-             can flip or attack must do so.",
-        ),
-        Some(
-            "An attack sets one of your face-up cards against any other player's. The order is \
-             2 3 4 5 6 7 8 9 10 J Q K A, but a 2, 3 or 4 beats an ace. You may lose on purpose.",
-        ),
-        rules.blind_attacks().then_some(blind),
-        Some(
-            "In a tie both sides draw a card, and those fight instead. A player who cannot draw \
-             fights on with the last card. If neither can, the defender wins.",
-        ),
-        Some(
-            "The winner's card stays. The loser's card and any drawn in a tie join the winner's \
-             deck, and the loser draws a card to fill the gap.",
-        ),
-        Some(
-            "Everybody draws from the main pile while it lasts. After that you draw at random \
-             from your own deck, and beaten cards leave the game as casualties.",
-        ),
-        (rules.reinforcement_decks() > 1).then_some(&decks),
-        Some("With nothing to draw, your slot stays empty. With three empty slots you are out."),
-    ];
-    points.into_iter().flatten().try_for_each(|point| paragraph("- ", point))
+    let mut entries = COMMANDS.lines().map(|line| line.split_at("save FILE  ".len()));
+    entries.try_for_each(|(command, meaning)| paragraph(command, meaning))
 }
 
 /// One move of each class.
@@ -127,39 +75,34 @@ pub(super) fn suggestions(position: &Position, narrator: &Narrator) -> io::Resul
 }
 
 pub(super) fn moves(position: &Position, narrator: &Narrator) -> io::Result<()> {
-    let mut lines = Vec::new();
-    for (class, mv) in distinct_moves(position) {
-        let (order, outcome) = match class {
-            MoveClass::Win(..) => (0, style("wins").green()),
-            MoveClass::Tie(..) => (1, style("ties").yellow()),
-            MoveClass::Blind(..) => (2, style("blind")),
-            MoveClass::Loss(..) => (3, style("loses").red()),
-            _ => (4, style("")),
+    let moves = distinct_moves(position).into_iter().map(|(_, mv)| (Outcome::of(position, mv), mv));
+    let mut moves: Vec<_> = moves.collect();
+    moves.sort_by_key(|&(outcome, _)| (outcome.is_none(), outcome));
+    moves.into_iter().try_for_each(|(outcome, mv)| {
+        let outcome = match outcome {
+            Some(Outcome::Win) => style("wins").green(),
+            Some(Outcome::Tie) => style("ties").yellow(),
+            Some(Outcome::Unknown) => style("blind"),
+            Some(Outcome::Loss) => style("loses").red(),
+            None => style(""),
         };
-        lines.push((order, format!("  {mv:<6} {outcome:<6} {}", narrator.describe(position, mv))));
-    }
-    lines.sort_by_key(|&(order, _)| order);
-    lines.iter().try_for_each(|(_, line)| writeln!(io::stdout(), "{line}"))
-}
-
-pub(super) fn hint(position: &Position, narrator: &Narrator) -> io::Result<()> {
-    let estimate = Estimate::of(position.clone(), &Model::shipped(), HINT, &mut Rng::new(0));
-    let hint = coach::hint(position, narrator, &estimate.moves);
-    hint.map_or(Ok(()), |hint| paragraph(&format!("  {}: ", style(hint.mv).bold()), &hint.text))
+        paragraph(&format!("  {mv:<6} {outcome:<6} "), &narrator.describe(position, mv))
+    })
 }
 
 pub(super) fn card_count(position: &Position, narrator: &Narrator) -> io::Result<()> {
     let counts = count_cards(position);
-    let row = |label: &str, cell: &dyn Fn(&RankCount) -> String| {
-        let cells: String = counts.iter().map(|count| format!("{:>4}", cell(count))).collect();
-        writeln!(io::stdout(), "  {label:<10}{cells}")
+    let row = |cell: &dyn Fn(&RankCount) -> String| {
+        counts.iter().map(|count| format!("{:>4}", cell(count))).collect()
     };
     let number = |cards: usize| if cards == 0 { ".".into() } else { cards.to_string() };
-    row("", &|count| symbol(count.rank))?;
-    row("unseen", &|count| number(count.unseen))?;
-    row("face up", &|count| number(count.face_up))?;
-    row("in decks", &|count| number(count.in_decks.iter().sum()))?;
-    row("casualties", &|count| number(count.casualties))?;
+    screen::grid(&[
+        ("", row(&|count| symbol(count.rank))),
+        ("unseen", row(&|count| number(count.unseen))),
+        ("face up", row(&|count| number(count.face_up))),
+        ("in decks", row(&|count| number(count.in_decks.iter().sum()))),
+        ("casualties", row(&|count| number(count.casualties))),
+    ])?;
     for (seat, player) in position.rules().seats().zip(position.players()) {
         for (name, pile) in [("deck", player.deck()), ("next deck", player.next_deck())] {
             if !pile.is_empty() {

@@ -1,28 +1,63 @@
 //! Keeps the game on disk after every turn, so that no way of leaving loses it.
 
-use std::fs;
-use std::io::{self, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, bail};
+use peace_agents::AgentSpec;
 use peace_env::Record;
+use peace_host::{Lock, folder_of, note};
+use peace_table::Session;
 
-use super::saved::SavedGame;
+use super::{shell, state_folder};
 use crate::files;
 use crate::options::usage;
 
 /// What a shell reports for a program that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
 
-/// The lock keeps Ctrl-C from ending the program in the middle of a write.
+/// A file that no other run of Peace may write for as long as this lives.
+pub(super) struct OwnedFile {
+    pub(super) path: PathBuf,
+    _lock: Option<Lock>,
+}
+
+impl OwnedFile {
+    /// A game can be copied out of a folder in which nothing can be written, not even a lock.
+    pub(super) fn to_read(path: PathBuf) -> anyhow::Result<Self> {
+        match Lock::acquire(&path) {
+            Err(busy) if busy.kind() == ErrorKind::ResourceBusy => {
+                Err(busy).with_context(|| format!("cannot resume {}", path.display()))
+            }
+            lock => Ok(Self { path: shell::plain_path(&path), _lock: lock.ok() }),
+        }
+    }
+
+    fn to_write(path: &Path, session: &Session, force: bool, advice: &str) -> anyhow::Result<Self> {
+        let path = shell::plain_path(path);
+        let lock =
+            Lock::acquire(&path).with_context(|| format!("cannot write {}", path.display()))?;
+        if !force && !may_replace(&path, session.record()) {
+            bail!("{} exists; {advice}", path.display());
+        }
+        Ok(Self { path, _lock: Some(lock) })
+    }
+
+    fn is(&self, path: &Path) -> bool {
+        is_same_file(&self.path, path)
+    }
+}
+
+/// The mutex keeps Ctrl-C from ending the program in the middle of a write.
 pub(super) struct Keeper(Arc<Mutex<Files>>);
 
 struct Files {
     /// `None` for a new file in the state folder, which is made once it is needed.
-    save: Option<PathBuf>,
-    record: Option<PathBuf>,
+    save: Option<OwnedFile>,
+    record: Option<OwnedFile>,
+    /// What a command to resume needs besides the saved game.
+    flags: String,
     state: State,
     finished: bool,
 }
@@ -37,51 +72,57 @@ enum State {
 impl Keeper {
     /// Writes the named files at once, so that a bad path is known before anybody plays.
     pub(super) fn start(
-        saved: &SavedGame,
+        session: &Session,
+        resumed: Option<OwnedFile>,
         save: Option<PathBuf>,
         record: Option<PathBuf>,
         force: bool,
     ) -> anyhow::Result<Self> {
-        if save.is_some() && save == record {
+        let mut saves = save.iter().chain(resumed.iter().map(|file| &file.path));
+        if saves.any(|save| record.as_ref().is_some_and(|record| is_same_file(save, record))) {
             return Err(usage("a saved game is a record too; give --record another file"));
         }
-        for path in save.iter().chain(&record) {
-            if !force && !may_replace(path, saved) {
-                bail!("{} exists; --force replaces it", path.display());
-            }
-        }
-        let mut files = Files { save, record, state: State::NothingToKeep, finished: false };
-        files.write(saved)?;
+        let own = |path: PathBuf| OwnedFile::to_write(&path, session, force, "--force replaces it");
+        let elsewhere = save.filter(|path| !resumed.as_ref().is_some_and(|file| file.is(path)));
+        let (elsewhere, record) = (elsewhere.map(own).transpose()?, record.map(own).transpose()?);
+        let flags = resume_flags(session, record.as_ref());
+        let (state, finished) = (State::NothingToKeep, false);
+        let mut files = Files { save: resumed, record, flags, state, finished };
+        elsewhere.map_or(Ok(()), |file| files.move_to(file, session))?;
+        files.write(session)?;
         let keeper = Self(Arc::new(Mutex::new(files)));
-        let on_signal = Self(Arc::clone(&keeper.0));
+        let on_signal = Arc::downgrade(&keeper.0);
         peace_host::on_interrupt(move || {
-            let files = on_signal.files();
-            let _ = writeln!(io::stderr(), "\n{}", files.farewell());
-            std::process::exit(INTERRUPTED);
+            if let Some(keeper) = on_signal.upgrade().map(Self) {
+                let mut files = keeper.files();
+                note(format!("\n{}", files.farewell()));
+                // Exiting drops nothing, and would leave their lock files behind.
+                (files.save, files.record) = (None, None);
+                std::process::exit(INTERRUPTED);
+            }
         })?;
         Ok(keeper)
     }
 
     /// A failure gets one warning and does not end the game.
-    pub(super) fn keep(&self, saved: &SavedGame) {
+    pub(super) fn keep(&self, session: &Session) {
         let mut files = self.files();
-        if let Err(error) = files.write(saved)
+        if let Err(error) = files.write(session)
             && std::mem::replace(&mut files.state, State::Failing) != State::Failing
         {
-            let _ =
-                writeln!(io::stderr(), "warning: {error:#}; `save FILE` keeps the game elsewhere");
+            note(format!("warning: {error:#}; `save FILE` keeps the game elsewhere"));
         }
     }
 
     /// Keeps the game in `path` from now on.
-    pub(super) fn move_to(&self, path: &Path, saved: &SavedGame) -> anyhow::Result<()> {
+    pub(super) fn move_to(&self, path: &Path, session: &Session) -> anyhow::Result<()> {
         let mut files = self.files();
-        if files.record.as_deref() == Some(path) || !may_replace(path, saved) {
-            bail!("{} exists; choose another name", path.display());
+        if files.record.as_ref().is_some_and(|record| record.is(path)) {
+            bail!("{} is the record; choose another name", path.display());
+        } else if files.save.as_ref().is_some_and(|save| save.is(path)) {
+            return files.write(session);
         }
-        files::write_whole(path, &line(saved)?)?;
-        files.state = State::Kept;
-        files.save.replace(path.into()).map_or(Ok(()), |old| remove_stale_copy(&old, path))
+        files.move_to(OwnedFile::to_write(path, session, false, "choose another name")?, session)
     }
 
     /// Where the game is, and what to do with it.
@@ -95,17 +136,18 @@ impl Keeper {
 }
 
 impl Files {
-    fn write(&mut self, saved: &SavedGame) -> anyhow::Result<()> {
-        self.finished = saved.record.places.is_some();
+    fn write(&mut self, session: &Session) -> anyhow::Result<()> {
+        self.finished = session.position().is_over();
         let recorded = match &self.record {
-            Some(path) => files::write_whole(path, &line(&saved.record)?),
+            Some(file) => write_line(file, serde_json::to_string(session.record())?),
             None => Ok(()),
         };
-        if self.save.is_none() && !saved.record.turns.is_empty() {
-            self.save = Some(new_file()?);
+        if self.save.is_none() && !session.record().turns.is_empty() {
+            let path = state_folder::new_file()?;
+            self.save = Some(OwnedFile::to_write(&path, session, false, "it is another game")?);
         }
-        if let Some(path) = &self.save {
-            files::write_whole(path, &line(saved)?)?;
+        if let Some(file) = &self.save {
+            write_line(file, session.to_save()?)?;
             if recorded.is_ok() {
                 self.state = State::Kept;
             }
@@ -113,66 +155,58 @@ impl Files {
         recorded
     }
 
+    fn move_to(&mut self, new: OwnedFile, session: &Session) -> anyhow::Result<()> {
+        write_line(&new, session.to_save()?)?;
+        self.state = State::Kept;
+        let path = new.path.clone();
+        let old = self.save.replace(new);
+        old.map_or(Ok(()), |old| state_folder::remove_stale_copy(&old.path, &path))
+    }
+
     fn farewell(&self) -> String {
-        let path = self.save.as_deref().unwrap_or(Path::new("")).to_string_lossy();
-        let path = shlex::try_quote(&path).unwrap_or_default();
+        let path = self.save.as_ref().map(|file| shell::word(&file.path)).unwrap_or_default();
         match self.state {
             State::NothingToKeep => "No move was made, so there is nothing to save.".into(),
             State::Failing => "The latest turns could not be written.".into(),
             State::Kept if self.finished => format!("See how it went with: peace review {path}"),
-            State::Kept => format!("The game is saved. Go on with: peace play --resume {path}"),
+            State::Kept => {
+                format!("The game is saved. Go on with: peace play --resume {path}{}", self.flags)
+            }
         }
     }
 }
 
-fn line(value: &impl serde::Serialize) -> serde_json::Result<String> {
-    Ok(serde_json::to_string(value)? + "\n")
+/// A saved game starts no program by itself, so a table with one has all its bots named again.
+fn resume_flags(session: &Session, record: Option<&OwnedFile>) -> String {
+    let bots = || session.seats().iter().filter_map(|seat| seat.bot.as_ref());
+    let is_program =
+        |bot: &String| bot.parse().is_ok_and(|it: AgentSpec| it.exec_command().is_some());
+    let has_program = bots().any(is_program);
+    let against =
+        bots().filter(|_| has_program).map(|bot| format!(" --against {}", shell::word(bot)));
+    let record = record.map(|file| format!(" --record {}", shell::word(&file.path)));
+    record.into_iter().chain(against).collect()
+}
+
+fn write_line(file: &OwnedFile, line: String) -> anyhow::Result<()> {
+    peace_host::write_text(&file.path, &(line + "\n"))
+        .with_context(|| format!("cannot write {}", file.path.display()))
+}
+
+/// Neither need exist yet.
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    let resolved = |path: &Path| {
+        let in_folder = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+        path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.into())
+    };
+    resolved(a) == resolved(b)
 }
 
 /// Nothing is lost by replacing a file that holds only this same game, at most as far as it is now.
-fn may_replace(path: &Path, saved: &SavedGame) -> bool {
+fn may_replace(path: &Path, now: &Record) -> bool {
     let is_this_game = |old: Record| {
-        let now = &saved.record;
         old.rules == now.rules && old.deal == now.deal && now.turns.starts_with(&old.turns)
     };
-    let read = || serde_json::from_str(&files::read_text(path, super::saved::LIMIT_MIB).ok()?).ok();
+    let read = || serde_json::from_str(&files::read_text(path, state_folder::LIMIT_MIB).ok()?).ok();
     !path.is_file() || read().is_some_and(is_this_game)
-}
-
-/// Once the game is kept in `new`, a copy in the state folder would go stale and still be resumed.
-pub(super) fn remove_stale_copy(old: &Path, new: &Path) -> anyhow::Result<()> {
-    let (Ok(old), Ok(new)) = (old.canonicalize(), new.canonicalize()) else { return Ok(()) };
-    let folder = folder().ok().and_then(|folder| folder.canonicalize().ok());
-    if new.is_file() && old != new && old.parent() == folder.as_deref() {
-        fs::remove_file(&old)
-            .with_context(|| format!("the game is saved, but {} remains", old.display()))?;
-    }
-    Ok(())
-}
-
-fn folder() -> anyhow::Result<PathBuf> {
-    Ok(files::state_folder().context("there is no home folder for saved games")?.join("play"))
-}
-
-fn new_file() -> anyhow::Result<PathBuf> {
-    let folder = folder()?;
-    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    let seconds = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-    Ok(folder.join(format!("{seconds}-{}.json", std::process::id())))
-}
-
-/// The unfinished game in the state folder that was played most recently.
-pub(super) fn last_unfinished() -> anyhow::Result<PathBuf> {
-    let folder = folder()?;
-    let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-    let mut games: Vec<_> = entries
-        .filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
-        .filter(|(_, path)| path.extension().is_some_and(|extension| extension == "json"))
-        .collect();
-    games.sort_unstable();
-    // A file that cannot be read is chosen too, so that its fault is reported.
-    let finished =
-        |path: &Path| SavedGame::read(path).is_ok_and(|game| game.record.places.is_some());
-    let last = games.into_iter().rev().map(|(_, path)| path).find(|path| !finished(path));
-    last.with_context(|| format!("there is no unfinished game in {}", folder.display()))
 }

@@ -3,22 +3,22 @@
 mod command;
 mod help;
 mod keeper;
-mod saved;
-mod session;
+mod shell;
+mod state_folder;
+mod terminal;
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use peace_agents::AgentSpec;
 use peace_env::Rules;
+use peace_table::{Occupant, Session};
 
-use crate::narration::words::BOT_NAMES;
 use crate::options::{RuleArgs, seed_or_random, usage};
-use keeper::Keeper;
-use saved::{Occupant, SavedGame};
-use session::Session;
+use keeper::{Keeper, OwnedFile};
+use terminal::Terminal;
 
 const DEFAULT_OPPONENT: &str = "casual";
 const DEFAULT_PAUSE_MS: u64 = 700;
@@ -72,26 +72,28 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         Some(Some(path)) if path == "-" => {
             return Err(usage("--resume needs a file, because the moves come from standard input"));
         }
-        Some(path) => Some(path.clone().map_or_else(keeper::last_unfinished, Ok)?),
+        Some(path) => {
+            let path = path.clone().map_or_else(state_folder::last_unfinished, Ok)?;
+            // Owned before it is read, or its last owner could still add a move.
+            Some(OwnedFile::to_read(path)?)
+        }
         None => None,
     };
-    let mut saved = match &resumed {
-        Some(path) => SavedGame::read(path)?,
+    let session = match &resumed {
+        Some(OwnedFile { path, .. }) => {
+            let session = state_folder::read_game(path)?;
+            reseat_bots(session, &args.against).with_context(|| path.display().to_string())?
+        }
         None => {
             let rules = args.rules.rules()?;
-            SavedGame::new(rules, seed_or_random(args.seed), seat_everybody(&args, rules)?)
+            Session::deal(rules, seat_everybody(&args, rules)?, seed_or_random(args.seed))?
         }
     };
-    if let Some(path) = &resumed {
-        reseat_bots(&mut saved, &args.against).with_context(|| path.display().to_string())?;
-    }
     let at_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
     let pause = args.pause.unwrap_or(if at_terminal { DEFAULT_PAUSE_MS } else { 0 });
-    let session = Session::new(saved, Duration::from_millis(pause))?;
-    let save = args.save.or(resumed.clone());
-    let keeper = Keeper::start(session.saved(), save.clone(), args.record, args.force)?;
-    resumed.zip(save).map_or(Ok(()), |(old, new)| keeper::remove_stale_copy(&old, &new))?;
-    session.play(&keeper)
+    let terminal = Terminal::new(session, Duration::from_millis(pause))?;
+    let keeper = Keeper::start(terminal.session(), resumed, args.save, args.record, args.force)?;
+    terminal.play(&keeper)
 }
 
 fn seat_everybody(args: &Args, rules: Rules) -> anyhow::Result<Vec<Occupant>> {
@@ -113,35 +115,29 @@ fn seat_everybody(args: &Args, rules: Rules) -> anyhow::Result<Vec<Occupant>> {
     }
     let free = (0..players).filter(|seat| !args.seats.contains(seat));
     let taken: Vec<_> = args.seats.iter().copied().chain(free).take(people).collect();
-    let default = [DEFAULT_OPPONENT.parse()?];
-    let specs = if args.against.is_empty() { &default[..] } else { &args.against };
-    let mut bots = 0;
+    let mut bots = args.against.iter().map(AgentSpec::to_string).cycle();
     let occupant = |seat| match taken.iter().position(|&other| other == seat) {
-        Some(person) => {
-            let unnamed = if people == 1 { "You".into() } else { format!("Player#{seat}") };
-            Occupant { name: args.names.get(person).cloned().unwrap_or(unnamed), bot: None }
-        }
-        None => {
-            let (name, spec) = (BOT_NAMES[bots % BOT_NAMES.len()], &specs[bots % specs.len()]);
-            bots += 1;
-            Occupant { name: name.into(), bot: Some(spec.clone()) }
-        }
+        Some(person) => Occupant::person(args.names.get(person).map_or("", String::as_str)),
+        None => Occupant::bot(bots.next().unwrap_or(DEFAULT_OPPONENT.into())),
     };
     Ok((0..players).map(occupant).collect())
 }
 
 /// A saved game may come from anybody, so it starts no program unless `--against` names it.
-fn reseat_bots(saved: &mut SavedGame, against: &[AgentSpec]) -> anyhow::Result<()> {
-    let mut replacements = against.iter().cycle();
-    for bot in saved.table.seats.iter_mut().filter_map(|seat| seat.bot.as_mut()) {
-        match (replacements.next(), bot.exec_command()) {
-            (Some(spec), _) => *bot = spec.clone(),
-            (None, Some(command)) => anyhow::bail!(
+fn reseat_bots(mut session: Session, against: &[AgentSpec]) -> anyhow::Result<Session> {
+    ensure!(session.people().next().is_some(), "no seat is a person's");
+    let mut bots = against.to_vec();
+    let saved = session.seats().iter().filter_map(|seat| seat.bot.as_ref());
+    for bot in saved.filter(|_| against.is_empty()) {
+        let spec: AgentSpec = bot.parse()?;
+        if let Some(command) = spec.exec_command() {
+            anyhow::bail!(
                 "this game's bot is the program {command:?}, and a file may not start one; name \
                  the bots again with --against"
-            ),
-            (None, None) => {}
+            );
         }
+        bots.push(spec);
     }
-    Ok(())
+    session.replace_bots(bots.iter().map(AgentSpec::to_string).cycle());
+    Ok(session)
 }

@@ -6,6 +6,7 @@ use axum::Json;
 use axum::extract::{FromRequest, Request};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use peace_table::TableError;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
@@ -30,11 +31,23 @@ impl ApiError {
 
     /// The game has changed since the page last saw it, as after a double click.
     pub(super) fn stale() -> Self {
-        Self::new(StatusCode::CONFLICT, "the game has moved on")
+        Self::new(
+            StatusCode::CONFLICT,
+            "the game has moved on, perhaps in another tab or on another server",
+        )
     }
 
     pub(super) fn internal(message: impl Display) -> Self {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, message)
+    }
+}
+
+impl From<TableError> for ApiError {
+    fn from(cause: TableError) -> Self {
+        match cause {
+            TableError::Failed { .. } => Self::internal(cause),
+            _ => Self::invalid(cause),
+        }
     }
 }
 

@@ -7,8 +7,6 @@ mod games;
 mod guard;
 mod page;
 mod store;
-mod table;
-mod view;
 
 use std::io::{self, IsTerminal, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -20,11 +18,13 @@ use anyhow::Context;
 use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
 use axum::{Router, middleware};
-use peace_env::Rules;
+use peace_env::{Interrupt, Rules};
+use peace_host::note;
+use peace_table::page::{Bots, check_size};
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 
-use self::bots::{Bots, NamedSpec};
+use self::bots::NamedSpec;
 use self::error::{ApiError, ApiResult};
 use self::guard::Guard;
 use self::store::Store;
@@ -94,16 +94,18 @@ impl App {
         tokio::task::spawn_blocking(move || job(&self)).await.map_err(ApiError::internal)?
     }
 
-    /// Like [`App::work`], for a job that keeps a core busy.
+    /// Like [`App::work`], for a job that keeps a core busy until its request is abandoned.
     async fn think<T: Send + 'static>(
         self: Arc<Self>,
-        job: impl FnOnce(&App) -> ApiResult<T> + Send + 'static,
+        job: impl FnOnce(&App, Interrupt) -> ApiResult<T> + Send + 'static,
     ) -> ApiResult<T> {
         let permit = self.thinkers.clone().acquire_owned().await.map_err(ApiError::internal)?;
-        // The job holds the permit, because it goes on even if its request is abandoned.
+        // The request's future holds this, and is dropped when its page goes away.
+        let request = Arc::new(());
+        let waiting = Arc::downgrade(&request);
         self.work(move |app| {
             let _permit = permit;
-            job(app)
+            job(app, Interrupt::when(&|| waiting.strong_count() == 0))
         })
         .await
     }
@@ -111,8 +113,8 @@ impl App {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     let default_rules = args.rules.rules()?;
-    table::check_size(default_rules).map_err(usage)?;
-    let bots = Bots::new(&args.agent, &args.model)?;
+    check_size(default_rules).map_err(usage)?;
+    let bots = bots::on_offer(&args.agent, &args.model)?;
     let folder = args
         .games_dir
         .or_else(|| Some(state_folder()?.join("games")))
@@ -148,14 +150,14 @@ fn router(app: App, guard: Guard) -> Router {
 
 fn announce(mut address: SocketAddr, folder: &Path, open: bool) -> io::Result<()> {
     if !address.ip().is_loopback() {
-        writeln!(io::stderr(), "warning: anybody who can reach {address} can use your games")?;
+        note(format!("warning: anybody who can reach {address} can use your games"));
     }
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
     let url = format!("http://{address}/");
     writeln!(io::stdout(), "Play Peace at {url}")?;
-    writeln!(io::stderr(), "Games are kept in {}. Ctrl-C stops the server.", folder.display())?;
+    note(format!("Games are kept in {}. Ctrl-C stops the server.", folder.display()));
     if open && io::stdout().is_terminal() {
         // Without a browser, the printed address is all that there is to offer.
         let _ = open::that_detached(url);

@@ -1,26 +1,22 @@
-//! Games on disk, a file each. Nothing is kept in memory, so several servers can share a folder.
+//! Games on disk, a file each.
+//!
+//! Nothing is kept in memory, and a game has one writer at a time, who must have seen its latest
+//! revision. So several servers can share a folder.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use axum::http::StatusCode;
-use serde::Deserialize;
-use tempfile::NamedTempFile;
+use peace_host::Draft;
+use peace_table::page::BrowserGame;
+use peace_table::{Session, TableError};
 
 use super::error::{ApiError, ApiResult};
-use super::table::{FORMAT, Table};
 
 const ID_DIGITS: usize = 12;
-const MAX_FILE_MIB: u64 = 16;
-
-/// What every version of the format starts with.
-#[derive(Deserialize)]
-struct Header {
-    format: String,
-    #[serde(default)]
-    revision: u64,
-}
+const MAX_FILE_MIB: usize = 16;
 
 pub(super) struct Store {
     folder: PathBuf,
@@ -51,16 +47,13 @@ impl Store {
         Ok(ids)
     }
 
-    pub(super) fn load(&self, id: &str) -> ApiResult<Table> {
-        let (_, text) = self.read(id)?;
-        let table: Table = serde_json::from_str(&text).map_err(|cause| unreadable(id, cause))?;
-        table.replay()?;
-        Ok(table)
+    pub(super) fn load(&self, id: &str) -> ApiResult<BrowserGame> {
+        parse(id, &self.read(id)?)
     }
 
     /// Stores a new game and returns its id.
-    pub(super) fn create(&self, table: &Table) -> ApiResult<String> {
-        let draft = self.draft(table)?;
+    pub(super) fn create(&self, session: Session) -> ApiResult<String> {
+        let draft = self.draft(&BrowserGame::new(session, now()))?;
         let _lock = self.lock()?;
         if self.ids()?.len() >= self.max_games {
             return Err(ApiError::invalid(format_args!(
@@ -69,7 +62,7 @@ impl Store {
             )));
         }
         let id = format!("{:0ID_DIGITS$x}", rand::random::<u64>() >> (64 - 4 * ID_DIGITS));
-        draft.persist_noclobber(self.path(&id)?).map_err(io::Error::from)?;
+        draft.create(&self.path(&id)?)?;
         Ok(id)
     }
 
@@ -78,54 +71,40 @@ impl Store {
         &self,
         id: &str,
         revision: u64,
-        change: impl FnOnce(&mut Table) -> ApiResult<()>,
-    ) -> ApiResult<Table> {
-        let mut table = self.load(id)?;
-        if table.revision != revision {
+        change: impl FnOnce(&mut BrowserGame) -> Result<(), TableError>,
+    ) -> ApiResult<BrowserGame> {
+        let before = self.read(id)?;
+        let mut game = parse(id, &before)?;
+        if game.revision != revision {
             return Err(ApiError::stale());
         }
-        change(&mut table)?;
-        table.mark_changed();
-        let draft = self.draft(&table)?;
+        change(&mut game)?;
+        game.mark_changed(now());
+        let draft = self.draft(&game)?;
         // Thinking and writing are slow, so only the last check and the rename hold the lock.
         let _lock = self.lock()?;
-        if self.read(id)?.0.revision != revision {
+        if self.read(id)? != before {
             return Err(ApiError::stale());
         }
-        draft.persist(self.path(id)?).map_err(io::Error::from)?;
-        Ok(table)
+        draft.replace(&self.path(id)?)?;
+        Ok(game)
     }
 
     pub(super) fn delete(&self, id: &str) -> ApiResult<()> {
         let _lock = self.lock()?;
-        fs::remove_file(self.path(id)?).map_err(missing_or_failed)
+        fs::remove_file(self.path(id)?).map_err(|cause| missing_or(cause, ApiError::from))
     }
 
-    fn read(&self, id: &str) -> ApiResult<(Header, String)> {
-        let path = self.path(id)?;
-        if fs::metadata(&path).map_err(missing_or_failed)?.len() > MAX_FILE_MIB << 20 {
-            return Err(unreadable(id, format_args!("it is over {MAX_FILE_MIB} MiB")));
-        }
-        let text = fs::read_to_string(path).map_err(|cause| unreadable(id, cause))?;
-        let text = text.trim_start_matches('\u{feff}');
-        let header: Header = serde_json::from_str(text).map_err(|cause| unreadable(id, cause))?;
-        if header.format != FORMAT {
-            let found = header.format;
-            let cause = format!("its format is {found:?}, but this version reads {FORMAT:?}");
-            return Err(unreadable(id, cause));
-        }
-        Ok((header, text.into()))
+    fn read(&self, id: &str) -> ApiResult<String> {
+        peace_host::read_text(&self.path(id)?, MAX_FILE_MIB)
+            .map_err(|cause| missing_or(cause, |cause| unreadable(id, cause)))
     }
 
-    /// The whole file under a temporary name, so that a crash never leaves half of a game.
-    fn draft(&self, table: &Table) -> io::Result<NamedTempFile> {
-        let mut draft = NamedTempFile::new_in(&self.folder)?;
-        draft.write_all(&serde_json::to_vec(table)?)?;
-        draft.as_file().sync_data()?;
-        Ok(draft)
+    fn draft(&self, game: &BrowserGame) -> ApiResult<Draft> {
+        Ok(Draft::new(&self.folder, game.to_json()?.as_bytes())?)
     }
 
-    /// Shuts out other threads and other servers until the file is dropped.
+    /// Waits for other threads and other servers, and shuts them out until the file is dropped.
     fn lock(&self) -> io::Result<File> {
         let file = File::create(self.folder.join(".lock"))?;
         file.lock()?;
@@ -137,6 +116,10 @@ impl Store {
     }
 }
 
+fn parse(id: &str, text: &str) -> ApiResult<BrowserGame> {
+    BrowserGame::from_json(text).map_err(|cause| unreadable(id, cause))
+}
+
 fn is_id(text: &str) -> bool {
     text.len() == ID_DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
@@ -145,10 +128,14 @@ fn no_such_game() -> ApiError {
     ApiError::new(StatusCode::NOT_FOUND, "there is no such game")
 }
 
-fn missing_or_failed(cause: io::Error) -> ApiError {
-    if cause.kind() == ErrorKind::NotFound { no_such_game() } else { cause.into() }
+fn missing_or(cause: io::Error, other: impl FnOnce(io::Error) -> ApiError) -> ApiError {
+    if cause.kind() == ErrorKind::NotFound { no_such_game() } else { other(cause) }
 }
 
 fn unreadable(id: &str, cause: impl std::fmt::Display) -> ApiError {
     ApiError::invalid(format_args!("cannot open {id}.json: {cause}"))
+}
+
+fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_secs())
 }

@@ -24,29 +24,6 @@ fn the_coach_gives_chances_a_count_and_a_legal_hint() {
 }
 
 #[test]
-fn a_review_covers_every_turn_and_is_the_terminals() {
-    let server = Server::start(&[]);
-    let end = server.finish(server.deal(&["random", "person", "random"], 3));
-    let reviewed = server.read(&end, "/review").ok();
-    let turns = reviewed["review"]["turns"].as_array().unwrap();
-    assert_eq!(json!(turns.len()), end["turns"]);
-    assert_eq!(reviewed["actions"].as_array().unwrap().len(), turns.len());
-    for (turn, action) in turns.iter().zip(reviewed["actions"].as_array().unwrap()) {
-        assert_eq!(action["reason"].is_string(), turn["best"] != turn["move"], "{turn}");
-        assert!(!action["reason"].to_string().contains("You's"), "{action}");
-    }
-    let winner = end["places"].as_array().unwrap().iter().position(|place| place == 1).unwrap();
-    assert_eq!(turns.last().unwrap()["chances"][winner], 1.0);
-
-    let file = server.folder.path().join("game.jsonl");
-    std::fs::write(&file, server.read(&end, "/record").text).unwrap();
-    let mut peace = std::process::Command::new(env!("CARGO_BIN_EXE_peace"));
-    let output = peace.args(["review", "--json"]).arg(file).output().unwrap();
-    let terminal: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(terminal["turns"], reviewed["review"]["turns"]);
-}
-
-#[test]
 fn the_editor_needs_only_pile_sizes() {
     let server = Server::start(&[]);
     let ask = |zone| {

@@ -22,6 +22,25 @@ fn a_record_opens_as_people_save_it() {
 }
 
 #[test]
+fn a_record_opens_as_utf16_or_packed_but_never_past_the_limit() {
+    let server = Server::start(&[]);
+    let send = |name: &str, file: &[u8]| {
+        server.send("POST", &format!("/api/records?name={name}"), &[], file)
+    };
+    let packed = |text: &str| {
+        let path = server.folder.path().join("games.gz");
+        peace_host::write_text(&path, text).and_then(|()| std::fs::read(path)).unwrap()
+    };
+    let utf16 = format!("\u{feff}{RECORD}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (name, file) in [("a.jsonl", utf16), ("a.jsonl.gz", packed(RECORD))] {
+        let game = server.read(&send(name, &file).ok(), "").ok();
+        assert_eq!((&game["seats"][2]["name"], &game["turns"]), (&json!("Zoë"), &json!(2)));
+    }
+    send("a.gz", RECORD.as_bytes()).refused(422, "gzip");
+    send("a.gz", &packed(&"\n".repeat(1 << 20)).repeat(9)).refused(413, "8 MiB at most");
+}
+
+#[test]
 fn a_download_uploads_as_the_same_record() {
     let server = Server::start(&[]);
     let file = server.read(&server.finish(server.deal(&["person", "greedy"], 1)), "/record").text;

@@ -11,7 +11,7 @@ use ureq::http::Request;
 
 pub(crate) struct Server {
     process: Child,
-    client: ureq::Agent,
+    pub(crate) client: ureq::Agent,
     pub(crate) address: String,
     pub(crate) folder: Arc<TempDir>,
 }

@@ -35,7 +35,7 @@ fn the_first_format_opens_and_a_newer_or_damaged_file_is_named_and_kept() {
         ("00000000000c", SAMPLE[..200].into(), "00000000000c.json"),
         ("00000000000d", SAMPLE.replace(r#""move":"flip""#, r#""move":"pass""#), "damaged"),
     ];
-    let path = |id| server.folder.path().join(format!("{id}.json"));
+    let path = |id: &str| server.folder.path().join(format!("{id}.json"));
     for (id, text, _) in &files {
         fs::write(path(id), text).unwrap();
     }
@@ -46,6 +46,10 @@ fn the_first_format_opens_and_a_newer_or_damaged_file_is_named_and_kept() {
     }
     let game = server.get("games/00000000000a").ok();
     assert_eq!((&game["seats"][0]["name"], &game["turns"]), (&json!("Zoë"), &json!(3)));
+    let pretty = format!("\u{feff}{:#}", serde_json::from_str::<Value>(SAMPLE).unwrap());
+    let utf16: Vec<_> = pretty.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fs::write(path("00000000000a"), utf16).unwrap();
+    assert_eq!(server.read(&game, "").ok(), game);
     server.finish(game);
 }
 

@@ -45,3 +45,19 @@ fn a_saved_game_is_reviewed_as_far_as_it_goes() {
     home.ok("play --against greedy --save new.json", "");
     assert_says(&home.ok("review new.json", ""), "no better move was found");
 }
+
+#[test]
+fn threads_change_nothing_and_a_cost_that_may_be_noise_is_not_listed() {
+    let home = Home::new();
+    finished_game(&home);
+    let review = "review game.jsonl --sims 20 --top 999";
+    let report = home.json(&format!("{review} --threads 1"), "");
+    assert_eq!(home.json(&format!("{review} --threads 3"), ""), report);
+    let turns = report["turns"].as_array().unwrap().iter().filter(|turn| turn["seat"] == 0);
+    let costs = turns.map(|turn| (turn["cost"].as_f64().unwrap(), turn["exact"] == true));
+    let (listed, noise): (Vec<_>, Vec<_>) =
+        costs.filter(|&(cost, _)| cost >= 0.0005).partition(|&(cost, exact)| exact || cost >= 0.02);
+    assert!(!listed.is_empty() && !noise.is_empty());
+    let out = home.ok(review, "");
+    assert_eq!(out.matches("You chose to").count(), listed.len(), "{out}");
+}

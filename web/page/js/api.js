@@ -74,8 +74,10 @@ export const review = (id) => request(`games/${id}/review`);
 export const analyze = (position) => post("analysis", position);
 
 /** @type {(file: File, number?: number) => Promise<T.Uploaded>} */
-export const upload = (body, number) =>
-  request(number ? `records?game=${number}` : "records", { method: "POST", body });
+export const upload = (body, number) => {
+  const query = new URLSearchParams({ name: body.name, ...(number ? { game: `${number}` } : {}) });
+  return request(`records?${query}`, { method: "POST", body });
+};
 
 /** @type {(id: string) => string} */
 export const recordUrl = (id) => `api/games/${id}/record`;

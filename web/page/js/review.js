@@ -16,11 +16,6 @@ import { capital, percent, points, winner, wins } from "./words.js";
 const MOST_MISTAKES = 5;
 /** A smaller cost would be written as 0.0 points. */
 const LEAST_COST = 0.0005;
-/** A search's estimate of a smaller cost may be only its noise. */
-const NOISE = 0.02;
-
-/** @type {(turn: TurnReview) => boolean} */
-const isCostly = ({ cost, exact }) => cost >= (exact ? LEAST_COST : NOISE);
 
 /** @type {(change: number) => HTMLElement} */
 function changeCell(change) {
@@ -187,13 +182,18 @@ class ReviewScreen {
     }
   }
 
+  /** @param {TurnReview} turn */
+  #isCostly({ cost, exact }) {
+    return cost >= this.reviewed.least_costs[exact ? "exact" : "estimate"];
+  }
+
   /** @returns {import("./board.js").Mark[]} */
   #marks() {
     const verdict = this.reviewed.review.turns.at(this.#turns);
     if (!verdict) return [];
     const { seat: mover, move, best } = verdict;
     const played = /** @type {const} */ ({ move, mover, kind: "played" });
-    return isCostly(verdict) ? [played, { move: best, mover, kind: "best" }] : [played];
+    return this.#isCostly(verdict) ? [played, { move: best, mover, kind: "best" }] : [played];
   }
 
   #remarks() {
@@ -210,8 +210,8 @@ class ReviewScreen {
     return [
       h("b", {}, dot(seat), ` Turn ${this.#turns + 1}`, label && ` · ${capital(label)}`),
       h("p", {}, story.map(({ text }) => text).join(" ")),
-      isCostly(verdict) && h("p", { class: "better" }, better),
-      isCostly(verdict) && h("p", {}, bot ? `The coach to ${name}: “${reason}”` : reason),
+      this.#isCostly(verdict) && h("p", { class: "better" }, better),
+      this.#isCostly(verdict) && h("p", {}, bot ? `The coach to ${name}: “${reason}”` : reason),
     ];
   }
 
@@ -220,7 +220,7 @@ class ReviewScreen {
     const { review, actions } = this.reviewed;
     this.featured = seat;
     const worst = [...review.turns.entries()]
-      .filter(([, turn]) => turn.seat === seat && isCostly(turn))
+      .filter(([, turn]) => turn.seat === seat && this.#isCostly(turn))
       .sort(([, a], [, b]) => b.cost - a.cost)
       .slice(0, MOST_MISTAKES);
     const rows = worst.map(([turns, { cost }]) => {

@@ -118,7 +118,8 @@
 /** @typedef {{luck: number, skill: number, cost: number}} SeatReview */
 /** @typedef {{start: number[], turns: TurnReview[], seats: SeatReview[]}} Review */
 /** @typedef {{played: string, best: string, reason: string | null}} Actions */
-/** @typedef {{game: Game, review: Review, actions: Actions[]}} Reviewed */
+/** @typedef {{exact: number, estimate: number}} LeastCosts Of a move that is called costly. */
+/** @typedef {{game: Game, review: Review, actions: Actions[], least_costs: LeastCosts}} Reviewed */
 
 /**
  * A screen's content. `onKey` says whether it used the key.

@@ -1,7 +1,7 @@
 //! A report as one web page, with no script and nothing to fetch.
 
 use super::{Block, Intervals, Report, Shares, Table};
-use crate::narration::words::printable;
+use peace_host::printable;
 
 const STYLE: &str = include_str!("report.css");
 const MOST_TICKS: f64 = 6.0;

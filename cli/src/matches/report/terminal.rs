@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use console::{Alignment, Style, measure_text_width, pad_str, style};
 
 use super::{Block, Report, Table};
-use crate::narration::words::printable;
 use crate::screen::paragraph;
+use peace_host::printable;
 
 impl Report {
     pub(crate) fn print(&self) -> io::Result<()> {

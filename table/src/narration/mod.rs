@@ -4,38 +4,47 @@ mod rules;
 mod story;
 #[cfg(test)]
 pub(crate) mod tests;
-pub(crate) mod words;
+pub mod words;
 
-use peace_env::{Card, Event, IllegalMove, Move, MoveClass, Position, Seat};
+use peace_agents::bot::STAND_IN;
+use peace_env::{
+    Card, Event, IllegalMove, Move, MoveClass, Position, Record, Replay, ReplayedTurn, Seat,
+};
 use serde::Serialize;
 
 use rules::Rule;
-use words::{card, printable};
-pub(crate) use words::{ordinal, percent};
+pub use rules::{INTRODUCTION, rules_in_force};
+use words::{card, tidy_name};
+pub use words::{ordinal, percent};
 
-/// In characters. A longer name is cut short.
-const LONGEST_NAME: usize = 40;
+/// A person who gave no name goes into the record by this one, and is spoken to.
+pub(crate) const YOU: &str = "You";
 
+/// What a [`Line`] tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Kind {
+pub enum Kind {
     /// Something that happened.
     Story,
     /// The rule behind it.
     Rule,
 }
 
+/// A sentence or two about a turn.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub(crate) struct Line {
+#[non_exhaustive]
+pub struct Line {
     /// The index of the event that it goes with.
-    pub(crate) event: usize,
-    pub(crate) kind: Kind,
-    pub(crate) text: String,
+    pub event: usize,
+    /// Story or rule.
+    pub kind: Kind,
+    /// Whole sentences.
+    pub text: String,
 }
 
 /// Tells one game, and remembers which rules it has explained.
 #[derive(Clone, Debug)]
-pub(crate) struct Narrator {
+pub struct Narrator {
     /// One for every seat that a table can have.
     names: Vec<String>,
     you: Option<Seat>,
@@ -45,9 +54,8 @@ pub(crate) struct Narrator {
 impl Narrator {
     /// The seat `you` is spoken to. A seat without a name goes by its number, and so do seats
     /// that share a name.
-    pub(crate) fn new(names: &[String], you: Option<Seat>) -> Self {
-        let shorten = |name: &str| name.trim().chars().take(LONGEST_NAME).collect::<String>();
-        let given: Vec<_> = names.iter().map(|name| shorten(&printable(name))).collect();
+    pub fn new(names: &[String], you: Option<Seat>) -> Self {
+        let given: Vec<_> = names.iter().map(|name| tidy_name(name)).collect();
         let name = |seat: u8| match given.get(usize::from(seat)).filter(|name| !name.is_empty()) {
             None => format!("Seat {seat}"),
             Some(name) if given.iter().filter(|&other| other == name).count() > 1 => {
@@ -55,20 +63,36 @@ impl Narrator {
             }
             Some(name) => name.clone(),
         };
-        Self { names: (0..=u8::MAX).map(name).collect(), you, explained: Vec::new() }
+        let narrator =
+            Self { names: (0..=u8::MAX).map(name).collect(), you: None, explained: Vec::new() };
+        you.map(|seat| narrator.addressing(seat)).unwrap_or(narrator)
     }
 
-    pub(crate) fn name(&self, seat: Seat) -> &str {
+    /// What `seat` is called. It holds no control character.
+    pub fn name(&self, seat: Seat) -> &str {
         &self.names[seat.index()]
     }
 
-    /// The same narrator, speaking to `seat`.
-    pub(crate) fn addressing(&self, seat: Seat) -> Self {
-        Self { you: Some(seat), ..self.clone() }
+    /// The same narrator, speaking to `seat`, so that nobody else can go by "You".
+    pub fn addressing(&self, seat: Seat) -> Self {
+        let name = |(index, name): (usize, &String)| {
+            let is_taken = index != seat.index() && name.eq_ignore_ascii_case(YOU);
+            if is_taken { unnamed_person(index) } else { name.clone() }
+        };
+        let names = self.names.iter().enumerate().map(name).collect();
+        Self { names, you: Some(seat), explained: self.explained.clone() }
+    }
+
+    /// Tells every turn of a game.
+    pub fn tell_all(&mut self, replay: &Replay) -> Vec<Vec<Line>> {
+        let tell = |(index, turn): (usize, &ReplayedTurn)| {
+            self.tell(&turn.events, position_after(replay, index + 1))
+        };
+        replay.turns.iter().enumerate().map(tell).collect()
     }
 
     /// Tells the `events` of one turn, which led to the position `after`.
-    pub(crate) fn tell(&mut self, events: &[Event], after: &Position) -> Vec<Line> {
+    pub fn tell(&mut self, events: &[Event], after: &Position) -> Vec<Line> {
         let mut lines = Vec::new();
         let mut tied = false;
         for (index, event) in events.iter().enumerate() {
@@ -93,7 +117,7 @@ impl Narrator {
     }
 
     /// A move as an order: "attack Bob's 7 with the king", or "lose the 5 to Bob's 7".
-    pub(crate) fn describe(&self, position: &Position, mv: Move) -> String {
+    pub fn describe(&self, position: &Position, mv: Move) -> String {
         let (from, seat, slot) = match mv {
             Move::Pass => return "pass".into(),
             Move::Flip => return "flip the face-down card".into(),
@@ -115,7 +139,7 @@ impl Narrator {
     }
 
     /// Why the player to move may not make a move, said to that player.
-    pub(crate) fn refusal(&self, position: &Position, cause: IllegalMove) -> String {
+    pub fn refusal(&self, position: &Position, cause: IllegalMove) -> String {
         match cause {
             IllegalMove::MustAct => {
                 "Everybody has passed in turn, so you must flip or attack.".into()
@@ -144,13 +168,30 @@ impl Narrator {
         }
     }
 
-    /// A person who gave no name goes into the record as "You".
+    /// "1st Ann, 2nd Bob", for a record whose last position is `end`.
+    pub fn result(&self, record: &Record, end: &Position) -> String {
+        let Some(played) = end.places() else { return "unfinished".into() };
+        let places = Record::score(&played, &record.forfeits);
+        let mut order: Vec<_> = places.into_iter().zip(record.rules.seats()).collect();
+        order.sort_unstable();
+        let entry = |&(place, seat)| {
+            let forfeit = if record.forfeits.contains(&seat) { " (forfeited)" } else { "" };
+            format!("{} {}{forfeit}", ordinal(place), self.name(seat))
+        };
+        order.iter().map(entry).collect::<Vec<_>>().join(", ")
+    }
+
+    /// "Fox forfeits, and greedy plays its seat".
+    pub fn forfeit(&self, seat: Seat) -> String {
+        format!("{} forfeits, and {} plays its seat", self.name(seat), STAND_IN.name())
+    }
+
     fn is_you(&self, seat: Seat) -> bool {
-        self.you == Some(seat) || self.name(seat).eq_ignore_ascii_case("you")
+        self.you == Some(seat) || self.name(seat).eq_ignore_ascii_case(YOU)
     }
 
     /// "your" or "Bob's".
-    pub(crate) fn whose(&self, seat: Seat) -> String {
+    pub fn whose(&self, seat: Seat) -> String {
         if self.is_you(seat) { "your".into() } else { format!("{}'s", self.name(seat)) }
     }
 
@@ -162,4 +203,19 @@ impl Narrator {
             format!("{} {one_does}", self.name(seat))
         }
     }
+}
+
+/// The lines of one `kind`, as one paragraph.
+pub fn join(lines: &[Line], kind: Kind) -> String {
+    let of_kind = lines.iter().filter(|line| line.kind == kind);
+    of_kind.map(|line| &*line.text).collect::<Vec<_>>().join(" ")
+}
+
+/// The position after the first `turns` turns of a game, or else its last.
+pub fn position_after(replay: &Replay, turns: usize) -> &Position {
+    replay.turns.get(turns).map_or(&replay.end, |next| &next.before)
+}
+
+pub(crate) fn unnamed_person(seat: usize) -> String {
+    format!("Player {}", seat + 1)
 }

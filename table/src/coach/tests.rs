@@ -1,4 +1,5 @@
 use peace_env::{Game, Rng, Rules};
+use peace_models::{Evaluations, EvaluatorError};
 
 use super::*;
 use crate::narration::tests::{narrator, position};
@@ -57,4 +58,39 @@ fn every_move_of_a_game_has_a_reason_and_every_card_is_counted() {
             game.play(chosen).unwrap();
         }
     }
+}
+
+#[test]
+fn only_the_player_to_move_is_called_you() {
+    let position = position(&["KQ5", "74?"], None);
+    let narrator = Narrator::new(&["Ann".into(), "You".into()], None);
+    let text = hint(&position, &narrator, &[("ax1a".parse().unwrap(), 0.6)]).unwrap().text;
+    assert!(
+        text.contains("attack Player 2's 7 with the king. Your king beats Player 2's 7"),
+        "{text}"
+    );
+}
+
+/// Gives the game to the last seat, whatever the cards.
+struct LastSeatWins;
+
+impl Evaluator for LastSeatWins {
+    fn evaluate_batch(
+        &self,
+        all: &[&Position],
+        out: &mut Evaluations,
+    ) -> Result<(), EvaluatorError> {
+        for position in all {
+            out.push(position, |seat| f32::from(seat.0 == 3), |_| 0.0)?;
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn any_evaluator_advises_and_can_be_interrupted() {
+    let game = Game::new(Rules::standard(4).unwrap(), Rng::new(1));
+    let ask = |interrupt| advise(game.position(), &narrator(), &LastSeatWins, interrupt);
+    assert!(ask(Interrupt::default()).unwrap().win_chances[3] > 0.99);
+    assert!(matches!(ask(Interrupt::when(&|| true)), Err(TableError::Interrupted(_))));
 }

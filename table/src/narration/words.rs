@@ -2,15 +2,13 @@
 
 use peace_env::{Pile, Rank};
 
-/// Short, unlike specs, and with no digit to mistake for a card.
-pub(crate) const BOT_NAMES: [&str; 12] =
-    ["Fox", "Owl", "Bear", "Hare", "Wolf", "Lynx", "Crow", "Elk", "Otter", "Mole", "Swan", "Toad"];
-
 /// Longer lists of cards are told by their number.
 const LONGEST_LIST: usize = 8;
+/// In characters.
+const LONGEST_NAME: usize = 40;
 
 /// "7", "10", "queen".
-pub(crate) fn card(rank: Rank) -> &'static str {
+pub fn card(rank: Rank) -> &'static str {
     const NAMES: [&str; Rank::COUNT] =
         ["2", "3", "4", "5", "6", "7", "8", "9", "10", "jack", "queen", "king", "ace"];
     NAMES[rank.index()]
@@ -43,12 +41,12 @@ pub(crate) fn the_cards(pile: &Pile) -> String {
 }
 
 /// "1 card", "12 cards".
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// "1st", "12th", "23rd".
-pub(crate) fn ordinal(number: usize) -> String {
+pub fn ordinal(number: usize) -> String {
     let suffix = match (number % 100, number % 10) {
         (11..=13, _) => "th",
         (_, 1) => "st",
@@ -60,14 +58,15 @@ pub(crate) fn ordinal(number: usize) -> String {
 }
 
 /// "31.4%" for 0.314.
-pub(crate) fn percent(chance: f64) -> String {
+pub fn percent(chance: f64) -> String {
     format!("{:.1}%", 100.0 * chance)
 }
 
-/// `text` without the characters that would steer a terminal or reorder the words around it.
-pub(crate) fn printable(text: &str) -> String {
+/// `name` on one short line, without the characters that would reorder the words around it.
+pub(crate) fn tidy_name(name: &str) -> String {
     let reorders = |c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().filter(|&c| !c.is_control() && !reorders(c)).collect()
+    let plain: String = name.chars().filter(|&c| !c.is_control() && !reorders(c)).collect();
+    plain.trim().chars().take(LONGEST_NAME).collect()
 }
 
 #[cfg(test)]

@@ -35,10 +35,7 @@ fn told(narrator: &mut Narrator, position: &mut Position, mv: &str, cards: &str)
         position.reveal(card, |event| events.push(event)).unwrap();
     }
     let lines = narrator.tell(&events, position);
-    [Kind::Story, Kind::Rule].map(|kind| {
-        let of_kind = lines.iter().filter(|line| line.kind == kind);
-        of_kind.map(|line| line.text.as_str()).collect::<Vec<_>>().join(" ")
-    })
+    [Kind::Story, Kind::Rule].map(|kind| join(&lines, kind))
 }
 
 #[test]
