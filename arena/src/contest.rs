@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use peace_env::{Agent, Interrupt, Rules};
+use peace_env::{Agent, Interrupt, Record, Rules};
 use peace_models::{Evaluator, Model};
 
 use crate::judge::Judge;
@@ -180,7 +180,7 @@ impl Match {
             Some(games) => TaskSize::Exactly(self.deals_for(games as u64)),
             None => TaskSize::UpTo(self.deals_for(GAMES_AT_ONCE as u64)),
         };
-        let names: Vec<String> = self.agents.iter().map(|agent| agent.name()).collect();
+        let names = self.names();
         in_order(
             deals,
             size,
@@ -198,6 +198,34 @@ impl Match {
         matches!(self.seating, Seating::Balanced)
     }
 
+    /// The records of the games from deal `first` on, before their first move.
+    pub(crate) fn openings(self, first: u64) -> impl Iterator<Item = Record> {
+        let names = self.names();
+        (first..).flat_map(move |deal| {
+            let mut tables = self.dealt(deal, &self.lineup(deal));
+            tables.iter_mut().for_each(|table| table.keep_record(&names));
+            tables.into_iter().filter_map(|table| table.record)
+        })
+    }
+
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.agents.iter().map(|agent| agent.name()).collect()
+    }
+
+    fn lineup(&self, deal: u64) -> Vec<usize> {
+        self.seating.lineup(self.agents.len(), self.rules.players(), self.seed, deal)
+    }
+
+    /// The games of `deal`. In each, the `lineup` has moved on a seat.
+    fn dealt(&self, deal: u64, lineup: &[usize]) -> Vec<LiveGame> {
+        let seats = lineup.len();
+        let game = |game: usize| {
+            let agents = lineup.iter().copied().cycle().skip(seats - game);
+            LiveGame::new(self.rules, self.seed, deal, deal * seats as u64 + game as u64, agents)
+        };
+        (0..seats).map(game).collect()
+    }
+
     fn play(
         &self,
         deals: Range<u64>,
@@ -205,15 +233,11 @@ impl Match {
         interrupt: Interrupt,
     ) -> Result<Vec<DealResult>, ArenaError> {
         let seats = self.rules.players();
-        let lineup = |deal| (deal, self.seating.lineup(self.agents.len(), seats, self.seed, deal));
-        let lineups: Vec<_> = deals.map(lineup).collect();
+        let lineups: Vec<_> = deals.map(|deal| (deal, self.lineup(deal))).collect();
         let mut tables = Vec::with_capacity(lineups.len() * seats);
         for (deal, lineup) in &lineups {
             let has_history = lineup.iter().any(|&agent| self.agents[agent].uses_history());
-            for game in 0..seats {
-                let number = deal * seats as u64 + game as u64;
-                let agents = lineup.iter().copied().cycle().skip(seats - game);
-                let mut table = LiveGame::new(self.rules, self.seed, *deal, number, agents);
+            for mut table in self.dealt(*deal, lineup) {
                 table.keep_styles();
                 if self.keeps_records || self.looks_back() || has_history {
                     table.keep_record(names);
@@ -239,16 +263,19 @@ impl Match {
         let mut deal = DealResult { number, lineup, games: Vec::new(), styles };
         let mut meter = self.luck.as_deref().map(LuckMeter::new);
         for (game, table) in tables.iter_mut().enumerate() {
-            if interrupt.check().is_err() {
-                return Err(ArenaError::Cancelled);
-            }
+            interrupt.check().map_err(|_| ArenaError::Cancelled)?;
             let styles = by_entrant(std::mem::take(&mut table.styles), game);
             deal.styles.iter_mut().zip(&styles).for_each(|(total, style)| total.merge(style));
             let (mut luck, mut costly_moves) = (None, Vec::new());
             if let Some(record) = table.record.as_ref().filter(|_| self.looks_back()) {
                 let replay = record.replay()?;
                 if let Some(meter) = &mut meter {
-                    let cards = meter.measure(&replay.turns).map_err(ArenaError::of_evaluator)?;
+                    let mut cards = Vec::new();
+                    // At a large table one game takes many seconds.
+                    for turns in replay.turns.chunks(2048 / deal.lineup.len()) {
+                        interrupt.check().map_err(|_| ArenaError::Cancelled)?;
+                        cards.extend(meter.measure(turns).map_err(ArenaError::of_evaluator)?);
+                    }
                     let by_seat = total_luck(cards.iter().flatten(), deal.lineup.len());
                     luck = Some(by_entrant(by_seat, game));
                 }

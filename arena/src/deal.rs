@@ -57,6 +57,11 @@ pub struct Forfeit {
 }
 
 impl Forfeit {
+    /// Whether both are of one agent and kind.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        (self.agent, self.fault.kind) == (other.agent, other.fault.kind)
+    }
+
     /// Adds `more`, keeping the earliest of each agent and kind, so that memory stays bounded.
     pub(crate) fn keep_examples<'a>(
         kept: &mut Vec<Self>,
@@ -68,10 +73,15 @@ impl Forfeit {
             kept.insert(kept.partition_point(|old| when(old) < when(forfeit)), forfeit.clone());
             let mut alike = 0;
             kept.retain(|old| {
-                let is_alike = (old.agent, old.fault.kind) == (forfeit.agent, forfeit.fault.kind);
-                alike += usize::from(is_alike);
-                !is_alike || alike <= EXAMPLES
+                alike += usize::from(old.is_like(forfeit));
+                !old.is_like(forfeit) || alike <= EXAMPLES
             });
         }
     }
+}
+
+/// Adds `record` to JSON Lines.
+pub(crate) fn write_record(lines: &mut Vec<u8>, record: &Record) {
+    serde_json::to_writer(&mut *lines, record).expect("a record can be written");
+    lines.push(b'\n');
 }

@@ -16,6 +16,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! A [`Request`] is what `peace eval`, `peace tournament` and `peace simulate` ask for. Its
+//! [`Schedule`] fills in the defaults and gives [`Results`], and a [`Run`] plays it with files.
+//!
 //! For more control, [`Match::run`] hands over each [`DealResult`] and a [`Tally`] adds them up.
 //! A deal's result depends only on the agents, the seed and the deal's number, so a match can be
 //! stopped and resumed, or shared out among machines.
@@ -28,27 +31,42 @@ mod contest;
 mod costly;
 mod deal;
 mod error;
+mod field;
 mod judge;
 mod lockstep;
 mod luck;
+mod on_demand;
 mod pipeline;
+mod provenance;
 mod ratings;
+pub mod report;
+mod request;
+mod results;
 mod review;
+mod run;
+mod schedule;
 mod seating;
 mod simulation;
 mod sprt;
 mod stats;
 mod style;
+mod sums;
 mod tally;
 
 pub use contest::Match;
 pub use costly::CostlyMove;
 pub use deal::{DealResult, Forfeit, GameResult};
-pub use error::ArenaError;
+pub use error::{ArenaError, FileError};
+pub use field::{Field, start_agent};
 pub use luck::CardLuck;
 pub use pipeline::Cancel;
+pub use provenance::Provenance;
 pub use ratings::Rating;
+pub use request::{Format, Luck, Request};
+pub use results::Results;
 pub use review::{Judgement, Review, Reviewer, SeatReview, TurnReview};
+pub use run::{Ending, Files, Notice, Run};
+pub use schedule::{Part, Schedule};
 pub use simulation::{Simulation, SimulationSummary, SimulationTally};
 pub use sprt::{Sprt, SprtStatus, Verdict};
 pub use style::{Style, StyleCounts};

@@ -22,6 +22,8 @@ const MAX_STEPS: usize = 200;
 #[non_exhaustive]
 pub struct Rating {
     /// Points above the anchor. An agent 400 above another finishes ahead of it 10 times in 11.
+    ///
+    /// An agent that played no game has no rating: this and its interval are then NaN.
     pub rating: f64,
     /// Its 95% interval, which counts the games of a deal as one sample.
     pub ci95: [f64; 2],
@@ -55,7 +57,7 @@ impl Rankings<'_> {
         for _ in 0..MAX_STEPS {
             let Slopes { gradient, information, .. } = self.slopes(&strengths);
             let step =
-                covariance(&information, anchor).dot(&(gradient - PRIOR_PRECISION * &strengths));
+                covariance(information, anchor).dot(&(gradient - PRIOR_PRECISION * &strengths));
             let longest = step.fold(0.0_f64, |longest, part| longest.max(part.abs()));
             // Newton's method overshoots from far away.
             strengths += &(step / longest.max(1.0));
@@ -66,7 +68,7 @@ impl Rankings<'_> {
         let variances = self.variances(&strengths, anchor);
         let reach = t_95(self.deals.len() as f64);
         let rating = |(agent, [games, wins, places]): (usize, [u64; 3])| {
-            let rating = POINTS * strengths[agent];
+            let rating = if games > 0 { POINTS * strengths[agent] } else { f64::NAN };
             let margin = POINTS * reach * variances[agent].max(0.0).sqrt();
             let mean_place = (games > 0).then(|| places as f64 / games as f64);
             Rating { rating, ci95: [rating - margin, rating + margin], games, wins, mean_place }
@@ -77,11 +79,14 @@ impl Rankings<'_> {
     /// The sandwich estimate, which holds when a deal's games are related or the model fits badly.
     /// The spread of the deals starts from a guess, as in the other intervals: the model's own.
     fn variances(&self, strengths: &Array1<f64>, anchor: usize) -> Array1<f64> {
-        let Slopes { information, scatter, .. } = self.slopes(strengths);
+        // In place, as each matrix of a thousand agents takes 8 MB.
+        let Slopes { information, scatter: mut spread, .. } = self.slopes(strengths);
         let deals = self.deals.len() as f64;
-        let spread = (deals * scatter + GUESS_WEIGHT * &information) / (deals - 1.0 + GUESS_WEIGHT)
-            + PRIOR_PRECISION * Array2::<f64>::eye(self.agents);
-        let bread = covariance(&information, anchor);
+        spread.zip_mut_with(&information, |spread, information| {
+            *spread = (deals * *spread + GUESS_WEIGHT * information) / (deals - 1.0 + GUESS_WEIGHT);
+        });
+        spread.diag_mut().mapv_inplace(|spread| spread + PRIOR_PRECISION);
+        let bread = covariance(information, anchor);
         (bread.dot(&spread) * &bread).sum_axis(Axis(1))
     }
 
@@ -149,9 +154,9 @@ fn add_game(
 }
 
 /// The inverse of the information with the prior's, and zeros for the anchor, which is fixed.
-fn covariance(information: &Array2<f64>, anchor: usize) -> Array2<f64> {
-    let size = information.nrows();
-    let mut matrix = information + PRIOR_PRECISION * Array2::<f64>::eye(size);
+fn covariance(information: Array2<f64>, anchor: usize) -> Array2<f64> {
+    let (size, mut matrix) = (information.nrows(), information);
+    matrix.diag_mut().mapv_inplace(|information| information + PRIOR_PRECISION);
     matrix.row_mut(anchor).fill(0.0);
     matrix.column_mut(anchor).fill(0.0);
     // Gauss-Jordan elimination in place. The matrix is positive definite, so it needs no pivoting.
@@ -160,7 +165,9 @@ fn covariance(information: &Array2<f64>, anchor: usize) -> Array2<f64> {
         let pivot_row = &matrix.row(pivot) / divisor;
         for mut row in matrix.rows_mut() {
             let factor = std::mem::take(&mut row[pivot]);
-            row.scaled_add(-factor, &pivot_row);
+            if factor != 0.0 {
+                row.scaled_add(-factor, &pivot_row);
+            }
         }
         matrix.row_mut(pivot).assign(&pivot_row);
     }
@@ -233,11 +240,11 @@ mod tests {
     }
 
     #[test]
-    fn an_agent_that_always_wins_or_never_played_gets_a_finite_rating_and_a_wide_interval() {
+    fn an_agent_that_always_wins_gets_a_finite_rating_and_one_that_never_played_gets_none() {
         let deals = vec![vec![1, 0, 1, 0]; 50];
         let ratings = Rankings { deals: &deals, seats: 2, agents: 3 }.ratings(0);
         assert!((700.0..2000.0).contains(&ratings[1].rating), "{ratings:?}");
         assert!(ratings[1].ci95[1] - ratings[1].ci95[0] > 500.0, "{ratings:?}");
-        assert!(ratings[2].ci95[1] > 1900.0 && ratings[2].mean_place.is_none(), "{ratings:?}");
+        assert!(ratings[2].rating.is_nan() && ratings[2].mean_place.is_none(), "{ratings:?}");
     }
 }

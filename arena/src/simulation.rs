@@ -4,9 +4,10 @@ use std::convert::Infallible;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use peace_env::{Agent, Interrupt, Rules};
+use peace_env::{Agent, Interrupt, Record, Rules};
 use serde::{Deserialize, Serialize};
 
+use crate::deal::write_record;
 use crate::lockstep::{GAMES_AT_ONCE, LiveGame, play_out};
 use crate::pipeline::{TaskSize, in_order};
 use crate::stats::{Moments, add_each, shares};
@@ -99,14 +100,27 @@ impl Simulation {
         )
     }
 
+    /// The records of the games from number `first` on, before their first move.
+    pub(crate) fn openings(self, first: u64) -> impl Iterator<Item = Record> {
+        let names = [self.agent.name()];
+        (first..).filter_map(move |game| {
+            let mut table = self.dealt(game);
+            table.keep_record(&names);
+            table.record
+        })
+    }
+
+    fn dealt(&self, game: u64) -> LiveGame {
+        LiveGame::new(self.rules, self.seed, game, game, std::iter::repeat(0))
+    }
+
     fn play(
         &self,
         games: Range<u64>,
         names: &[String],
         interrupt: Interrupt,
     ) -> Result<(SimulationTally, Vec<u8>), ArenaError> {
-        let table = |game| LiveGame::new(self.rules, self.seed, game, game, std::iter::repeat(0));
-        let mut tables: Vec<LiveGame> = games.map(table).collect();
+        let mut tables: Vec<LiveGame> = games.map(|game| self.dealt(game)).collect();
         if self.keeps_records || self.agent.uses_history() {
             tables.iter_mut().for_each(|table| table.keep_record(names));
         }
@@ -115,8 +129,7 @@ impl Simulation {
         for table in &tables {
             tally.add(table);
             if let Some(record) = table.record.as_ref().filter(|_| self.keeps_records) {
-                serde_json::to_writer(&mut records, record).expect("a record can be written");
-                records.push(b'\n');
+                write_record(&mut records, record);
             }
         }
         Ok((tally, records))
@@ -150,6 +163,15 @@ impl SimulationTally {
     /// The number of games counted.
     pub fn games(&self) -> u64 {
         self.wins_by_seat.iter().sum()
+    }
+
+    pub(crate) fn seats(&self) -> usize {
+        self.wins_by_seat.len()
+    }
+
+    /// The number of moves counted.
+    pub(crate) fn steps(&self) -> f64 {
+        self.turns.whole()[0] as f64
     }
 
     /// The first three forfeits of each kind.

@@ -1,5 +1,7 @@
 //! A sequential test of whether an agent is better than its table.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{ArenaError, Tally};
@@ -46,9 +48,17 @@ pub struct SprtStatus {
     pub alpha: f64,
     /// The greatest chance of "not better" for an agent that is better by the margin.
     pub beta: f64,
+    /// Before so many deals there is no verdict, whatever the ratio.
+    pub min_deals: u64,
 }
 
 impl Sprt {
+    /// The usual `margin`.
+    pub const MARGIN: f64 = 0.02;
+
+    /// The usual `alpha` and `beta`.
+    pub const ERROR_RATE: f64 = 0.05;
+
     /// A test for a gain of `margin` in win rate, with the two error rates of [`SprtStatus`].
     pub fn new(margin: f64, alpha: f64, beta: f64) -> Result<Self, ArenaError> {
         for (name, value) in [("margin", margin), ("alpha", alpha), ("beta", beta)] {
@@ -74,6 +84,13 @@ impl Sprt {
             MIN_DEALS.. if llr <= bounds[0] => Verdict::NotBetter,
             _ => Verdict::Undecided,
         };
-        SprtStatus { verdict, llr, bounds, margin, alpha, beta }
+        SprtStatus { verdict, llr, bounds, margin, alpha, beta, min_deals: MIN_DEALS }
+    }
+}
+
+/// Stored matches have these words.
+impl fmt::Display for Sprt {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "margin {}, alpha {}, beta {}", self.margin, self.alpha, self.beta)
     }
 }

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 const Z_95: f64 = 1.959_963_984_540_054;
 
 /// Samples are summed as whole multiples of this, so that the order of adding changes nothing.
-const UNIT: f64 = 1.0 / (1 << 24) as f64;
+const UNIT: f64 = 1.0 / ONE as f64;
+const ONE: i128 = 1 << 24;
 
 /// A variance starts from a guess that weighs as much as this many samples. Without it a few
 /// equal samples, as similar agents give, would claim certainty.
@@ -29,6 +30,15 @@ impl Moments {
         self.count += other.count;
         self.sum += other.sum;
         self.squares += other.squares;
+    }
+
+    /// The sum and the sum of squares, of samples that are whole numbers.
+    pub(crate) fn whole(&self) -> [u64; 2] {
+        [self.sum / ONE, self.squares / (ONE * ONE)].map(|sum| sum as u64)
+    }
+
+    pub(crate) fn from_whole(count: u64, [sum, squares]: [u64; 2]) -> Self {
+        Self { count, sum: i128::from(sum) * ONE, squares: i128::from(squares) * ONE * ONE }
     }
 
     /// The samples, each divided by `divisor`. `guess` is their variance before any is seen.

@@ -217,6 +217,30 @@ impl Tally {
         &self.forfeits
     }
 
+    /// The numbers behind an [`Evaluation`] without luck: the deals, the faults, the squares of a
+    /// deal's wins, its places and their squares, and the wins from each seat.
+    pub(crate) fn win_sums(&self) -> Vec<u64> {
+        let totals = [self.deals, self.faults().iter().sum(), self.wins.whole()[1]];
+        [&totals[..], &self.places.whole(), &self.wins_by_seat].concat()
+    }
+
+    /// A tally that is good for its [`Tally::evaluation`] alone.
+    pub(crate) fn from_win_sums(sums: &[u64]) -> Option<Self> {
+        let (&[deals, faults, win_squares, places, place_squares], wins) =
+            sums.split_first_chunk()?;
+        Some(Self {
+            deals,
+            agents: vec![AgentTally { faults, ..AgentTally::default() }],
+            wins: Moments::from_whole(deals, [wins.iter().sum(), win_squares]),
+            adjusted_wins: Moments::default(),
+            places: Moments::from_whole(deals, [places, place_squares]),
+            wins_by_seat: wins.into(),
+            rankings: None,
+            forfeits: Vec::new(),
+            costly_moves_kept: 0,
+        })
+    }
+
     pub(crate) fn seats(&self) -> usize {
         self.wins_by_seat.len()
     }

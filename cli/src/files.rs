@@ -1,11 +1,10 @@
-//! Reading what users name on the command line, and writing files whole.
+//! Reading what users name on the command line.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use peace_env::{ReadError, Record, RecordReader, Replay};
-pub(crate) use peace_host::folder_of;
 use peace_host::{Text, note, printable};
 
 /// How messages name an input; `-` is standard input.
@@ -54,12 +53,6 @@ pub(crate) fn for_each_game(
         Some(only) => bail!("{name} has no game {only}: it holds {games}"),
         None => Ok(()),
     }
-}
-
-/// Writes or replaces `path` in one step, so that it is never seen half-written.
-pub(crate) fn write_whole(path: &Path, contents: &str) -> anyhow::Result<()> {
-    peace_host::write_whole(path, contents.as_bytes())
-        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Where this user's games are kept.

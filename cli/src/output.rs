@@ -1,44 +1,9 @@
 //! The output of `--json`.
 
-use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
-use peace_env::{Agent, Rules};
+pub(crate) use peace_arena::Provenance;
 use serde::Serialize;
-
-/// What is behind a result, so that it can be reproduced.
-#[derive(Serialize)]
-pub(crate) struct Provenance {
-    version: &'static str,
-    rules: Option<Rules>,
-    seed: Option<u64>,
-    agents: Vec<String>,
-    /// The SHA-256 of each model, by the agent or other part that used it.
-    models: BTreeMap<String, String>,
-}
-
-impl Provenance {
-    pub(crate) fn new(rules: Option<Rules>, seed: Option<u64>) -> Self {
-        let version = env!("CARGO_PKG_VERSION");
-        Self { version, rules, seed, agents: Vec::new(), models: BTreeMap::new() }
-    }
-
-    pub(crate) fn with_agents<'a>(
-        mut self,
-        agents: impl IntoIterator<Item = &'a dyn Agent>,
-    ) -> Self {
-        for agent in agents {
-            self.agents.push(agent.name());
-            self.models.extend(agent.model_hash().map(|hash| (agent.name(), hash)));
-        }
-        self
-    }
-
-    pub(crate) fn with_model(mut self, used_by: &str, hash: &str) -> Self {
-        self.models.insert(used_by.into(), hash.into());
-        self
-    }
-}
 
 /// Prints one object: the keys of `provenance`, then those of `result`, which win a clash.
 pub(crate) fn print_json(provenance: &Provenance, result: &impl Serialize) -> anyhow::Result<()> {
@@ -46,5 +11,12 @@ pub(crate) fn print_json(provenance: &Provenance, result: &impl Serialize) -> an
     for part in [serde_json::to_value(provenance)?, serde_json::to_value(result)?] {
         object.extend(serde_json::from_value::<serde_json::Map<_, _>>(part)?);
     }
-    Ok(writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&object)?)?)
+    Ok(print_object(&object)?)
+}
+
+/// Prints `object` as it is serialised, so that a large one is never held as text.
+pub(crate) fn print_object(object: &impl Serialize) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    serde_json::to_writer_pretty(&mut out, object)?;
+    writeln!(out).and_then(|()| out.flush())
 }

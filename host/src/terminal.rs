@@ -1,5 +1,6 @@
 //! Showing outside text (errors, names, paths and what bots say) so that it stays text.
 
+use std::ffi::OsStr;
 use std::fmt::Display;
 use std::io::{self, Write};
 
@@ -16,6 +17,15 @@ pub fn printable(text: &str) -> String {
         }
     }
     shown
+}
+
+/// `text` as one word of a command to paste, with nothing in it that would steer a terminal.
+pub fn shell_word(text: impl AsRef<OsStr>) -> String {
+    let plain = text.as_ref().to_str().filter(|&text| printable(text) == text);
+    match plain.and_then(|text| shlex::try_quote(text).ok()) {
+        Some(quoted) => quoted.into(),
+        None => format!("$'{}'", text.as_ref().as_encoded_bytes().escape_ascii()),
+    }
 }
 
 /// Writes an error, a warning or a progress report to standard error, each line [`printable`].

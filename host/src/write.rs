@@ -1,7 +1,7 @@
 //! Writing a file in one step, so that neither a reader nor a crash ever meets half of it.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::Compression;
@@ -26,9 +26,21 @@ pub(crate) fn plain_file(path: &Path) -> Option<PathBuf> {
 
 /// Writes or replaces `path`. It keeps the old file's permissions, and any link that leads to it.
 pub fn write_whole(path: &Path, contents: &[u8]) -> io::Result<()> {
+    write_whole_with(path, |file| file.write_all(contents))
+}
+
+/// Like [`write_whole`], for contents that are too large to hold: `fill` writes them.
+pub fn write_whole_with(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let buffered = |file: &mut File| {
+        let mut file = BufWriter::new(file);
+        fill(&mut file).and_then(|()| file.flush())
+    };
     match plain_file(path) {
-        Some(target) => Draft::new(folder_of(&target), contents)?.replace(&target),
-        None => fs::write(path, contents),
+        Some(target) => Draft::filled(folder_of(&target), buffered)?.replace(&target),
+        None => buffered(&mut File::create(path)?),
     }
 }
 
@@ -49,10 +61,14 @@ pub struct Draft(NamedTempFile);
 impl Draft {
     /// Writes `contents` in `folder`, where the file is to be.
     pub fn new(folder: &Path, contents: &[u8]) -> io::Result<Self> {
+        Self::filled(folder, |file| file.write_all(contents))
+    }
+
+    fn filled(folder: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Self> {
         let create = |path: &Path| File::create_new(path);
         let mut file = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, create)?;
         // Not through `file` itself, whose errors would name the temporary file.
-        file.as_file_mut().write_all(contents)?;
+        fill(file.as_file_mut())?;
         file.as_file().sync_all()?;
         Ok(Self(file))
     }

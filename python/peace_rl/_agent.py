@@ -131,11 +131,15 @@ def as_agent(agent: AgentLike, view: View) -> Agent:
     return agent
 
 
-def as_agents(agents: "AgentLike | Sequence[AgentLike]", view: View, name: str) -> list[Agent]:
-    several = agents if isinstance(agents, Sequence) and not isinstance(agents, str) else [agents]
-    if not several:
+def several(agents: "AgentLike | Sequence[AgentLike]", name: str) -> Sequence[AgentLike]:
+    listed = agents if isinstance(agents, Sequence) and not isinstance(agents, str) else [agents]
+    if not listed:
         raise ValueError(f"{name} must hold at least one agent")
-    return [as_agent(agent, view) for agent in several]
+    return listed
+
+
+def as_agents(agents: "AgentLike | Sequence[AgentLike]", view: View, name: str) -> list[Agent]:
+    return [as_agent(agent, view) for agent in several(agents, name)]
 
 
 def natives(agents: Sequence[Agent]) -> list[_native.Agent]:

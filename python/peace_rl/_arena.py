@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, Unpack, cast
 
 from peace_rl import _native
-from peace_rl._agent import Agent, AgentLike, as_agent, as_agents, has_python, natives
+from peace_rl._agent import Agent, AgentLike, as_agent, as_agents, has_python, several
 from peace_rl._options import (
     TableOptions,
     check_keys,
@@ -19,7 +19,6 @@ from peace_rl._options import (
 if TYPE_CHECKING:
     from peace_rl.ray import Cluster
 
-ANCHOR = "greedy"
 MAX_GAMES = 10**12
 MAX_BATCH = 65_536
 PYTHON_BATCH = 256
@@ -41,8 +40,8 @@ class LuckAdjusted(TypedDict):
     games_factor: float
 
 
-class Evaluation(Provenance):
-    """How one agent did, under the keys of `peace eval --json`."""
+class Score(TypedDict):
+    """How one agent did against a table."""
 
     games: int
     deals: int
@@ -56,10 +55,16 @@ class Evaluation(Provenance):
     faults: int
 
 
+class Evaluation(Provenance, Score):
+    """How one agent did, under the keys of `peace eval --json`."""
+
+
 class Rating(TypedDict):
+    """An agent that played no game has `None` for its rating, interval and place."""
+
     agent: str
-    rating: float
-    ci95: list[float]
+    rating: float | None
+    ci95: list[float] | None
     games: int
     wins: int
     mean_place: float | None
@@ -67,88 +72,85 @@ class Rating(TypedDict):
 
 
 class Tournament(Provenance):
-    """The ratings, best first, under the keys of `peace tournament --json`."""
+    """The ratings, best first, under the keys of `peace tournament --json`.
+
+    `matrix[a][b]` is how `ratings[a]` did against a table of `ratings[b]`. In each of the `cycles`,
+    every agent beats a table of the next, and the last a table of the first.
+    """
 
     games: int
     anchor: str
     ratings: list[Rating]
+    matrix: list[list[Score | None]]
+    cycles: list[list[int]]
+    faults: int
 
 
 @dataclass(frozen=True)
-class Contest:
+class Request:
     """All that decides a match's deals, so that any machine can play any of them."""
 
+    entries: Sequence[Agent | str]
     players: int
     options: TableOptions
-    agents: list[Agent]
-    is_tournament: bool
-    luck: bool
+    seed: int
+    games: int | None
     batch: int | None
-    provenance: Provenance
+    is_tournament: bool = False
+    matrix_games: int | None = None
+    luck: bool = False
+    provenance: str | None = None
 
-    @staticmethod
-    def describe(config: _native.Config, agents: list[Agent], seed: int, luck: bool) -> Provenance:
-        hashes = {agent.name: agent.model_hash for agent in agents}
-        if luck:
-            hashes["luck"] = Agent("policy").model_hash
-        return {
-            "version": _native.VERSION,
-            "rules": json.loads(config.rules_json()),
-            "seed": seed,
-            "agents": [agent.name for agent in agents],
-            "models": {name: digest for name, digest in hashes.items() if digest},
-        }
+    def schedule(self) -> _native.Schedule:
+        check_keys(self.options, TableOptions)
+        return _native.Schedule(
+            make_config(self.players, **self.options),
+            [entry if isinstance(entry, str) else entry._native for entry in self.entries],
+            tournament=self.is_tournament,
+            seed=self.seed,
+            games=_optional("games", self.games, 1, MAX_GAMES),
+            matrix_games=_optional("matrix_games", self.matrix_games, 0, MAX_GAMES),
+            luck=self.luck,
+            batch=_optional("batch", self.batch, 1, MAX_BATCH),
+        )
 
-    def play(self, first: int, end: int, threads: int = 1) -> _native.Tally:
-        config, seed = make_config(self.players, **self.options), self.provenance["seed"]
-        if self.describe(config, self.agents, seed, self.luck) != self.provenance:
+    def play(self, first: int, end: int) -> str:
+        """A worker's part."""
+        schedule = self.schedule()
+        if schedule.provenance() != self.provenance:
             raise RuntimeError("this worker's peace-rl ships another model; install the same wheel")
-        agents = natives(self.agents)
-        match = _native.Match(config, agents, self.is_tournament, seed, self.luck, self.batch)
-        return match.play(first, end, threads)
+        return schedule.play_part(first, end)
 
 
-def _contest(
-    agents: list[Agent],
-    players: int,
-    options: TableOptions,
-    *,
-    is_tournament: bool,
-    luck: bool,
-    batch: int | None,
-    seed: int | None,
-) -> Contest:
-    check_keys(options, TableOptions)
-    config = make_config(players, **options)
-    if batch is not None:
-        batch = whole("batch", batch, 1, MAX_BATCH)
-    elif has_python(agents):
-        batch = PYTHON_BATCH
-    provenance = Contest.describe(config, agents, seed_or_random(seed), luck)
-    return Contest(config.players, options, agents, is_tournament, luck, batch, provenance)
+def _optional(name: str, value: int | None, low: int, high: int) -> int | None:
+    return None if value is None else whole(name, value, low, high)
 
 
-def _tally(
-    contest: Contest, games: int, threads: int | None, cluster: "Cluster | None"
-) -> _native.Tally:
-    deals = -(-whole("games", games, 1, MAX_GAMES) // contest.players)
+def _results(request: Request, threads: int | None, cluster: "Cluster | None") -> Any:
+    has_function = has_python([entry for entry in request.entries if isinstance(entry, Agent)])
+    if has_function and request.batch is None:
+        request = replace(request, batch=PYTHON_BATCH)
+    schedule = request.schedule()
     if cluster is None:
         # On one thread a function is asked in a fixed order, so even a random one is reproducible.
-        is_ordered = threads is None and has_python(contest.agents)
-        return contest.play(0, deals, 1 if is_ordered else thread_count(threads))
+        is_ordered = threads is None and has_function
+        return json.loads(schedule.play(1 if is_ordered else thread_count(threads)))
     if threads is not None:
         raise ValueError("give threads or cluster, not both: a cluster uses all of its cores")
-    tallies = cluster._spread(contest, range(deals), -(-(contest.batch or 1) // contest.players))
-    total = next(tallies)
-    for tally in tallies:
-        total.merge(tally)
-    return total
+    job = replace(request, provenance=schedule.provenance())
+    least = -(-(request.batch or 1) // request.players)
+    return json.loads(schedule.join(cluster._spread(job, range(schedule.deals), least)))
+
+
+def _only(keys: type, result: dict[str, Any]) -> dict[str, Any]:
+    """Leaves out the styles, whose times would make equal results differ."""
+    return {key: result[key] for key in keys.__annotations__ if key in result}
 
 
 def evaluate(
     agent: AgentLike,
     against: "AgentLike | Sequence[AgentLike]" = "greedy",
-    games: int = 1000,
+    games: int | None = None,
     *,
     players: int = 4,
     seed: int | None = None,
@@ -160,25 +162,23 @@ def evaluate(
 ) -> Evaluation:
     """Plays `agent` against a table of `against`, or of a mix if that is a list.
 
-    Each deal is played from every seat, so `games` is rounded up to a multiple of `players`.
-    `luck` adds a result without the luck of the cards. A function is asked about up to `batch`
-    games at once, rounded up to whole deals, and always on the calling thread.
-    The games use all cores, or one if a function
-    plays, unless `threads` or a `peace_rl.ray.Cluster` is given.
+    Each deal is played from every seat, so `games` (1,000 by default) is rounded up to a multiple
+    of `players`. `luck` adds a result without the luck of the cards. A function is asked about up
+    to `batch` games at once, rounded up to whole deals, and always on the calling thread. The games
+    use all cores, or one if a function plays, unless `threads` or a `peace_rl.ray.Cluster` is
+    given.
     """
     view = options.get("view", "counted")
     agents = [as_agent(agent, view), *as_agents(against, view, "against")]
-    contest = _contest(
-        agents, players, options, is_tournament=False, luck=luck, batch=batch, seed=seed
-    )
-    result = json.loads(_tally(contest, games, threads, cluster).evaluation_json())
-    return cast(Evaluation, {**result, **contest.provenance})
+    request = Request(agents, players, options, seed_or_random(seed), games, batch, luck=bool(luck))
+    return cast(Evaluation, _only(Evaluation, _results(request, threads, cluster)))
 
 
 def tournament(
     agents: Sequence[AgentLike],
     games: int | None = None,
     *,
+    matrix_games: int | None = 0,
     players: int = 4,
     seed: int | None = None,
     batch: int | None = None,
@@ -188,28 +188,20 @@ def tournament(
 ) -> Tournament:
     """Rates `agents` at mixed tables. `greedy` joins them if it is missing, and is rated 0.
 
-    By default it plays 250 games for each agent, and at least 1,000. See `evaluate` for the rest.
+    By default it plays 250 games for each agent, and at least 1,000. Each agent then plays
+    `matrix_games` against a table of each other, for `matrix` and `cycles`; `None` plays as many as
+    `peace tournament` does. See `evaluate` for the rest.
     """
-    field = as_agents(agents, options.get("view", "counted"), "agents")
-    specs = [(agent._native.pack() or [None])[0] for agent in field]
-    if ANCHOR not in specs:
-        specs.append(ANCHOR)
-        field.append(Agent(ANCHOR))
-    anchor = specs.index(ANCHOR)
-    contest = _contest(
-        field, players, options, is_tournament=True, luck=False, batch=batch, seed=seed
-    )
-    total = max(1000, 250 * len(field)) if games is None else games
-    tally = _tally(contest, total, threads, cluster)
-    entries = zip(field, json.loads(tally.ratings_json(anchor)), tally.faults, strict=True)
-    ratings = [
-        cast(Rating, {"agent": agent.name, **rating, "faults": faults})
-        for agent, rating, faults in entries
-    ]
-    ratings.sort(key=lambda entry: -entry["rating"])
-    return {
-        "games": tally.games,
-        "anchor": field[anchor].name,
-        "ratings": ratings,
-        **contest.provenance,
-    }
+
+    def entry(given: AgentLike) -> Agent | str:
+        agent = as_agent(given, options.get("view", "counted"))
+        # Given a spec, the arena holds a model only while it plays. Workers cannot open our files.
+        by_spec = agent is not given and cluster is None
+        return (by_spec and agent._native.file_spec) or agent
+
+    field = [entry(given) for given in several(agents, "agents")]
+    request = Request(field, players, options, seed_or_random(seed), games, batch)
+    request = replace(request, is_tournament=True, matrix_games=matrix_games)
+    result = _results(request, threads, cluster)
+    result["ratings"] = [_only(Rating, rating) for rating in result["ratings"]]
+    return cast(Tournament, _only(Tournament, result))

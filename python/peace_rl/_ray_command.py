@@ -6,6 +6,7 @@ import sys
 from typing import IO, Any
 
 import peace_rl
+from peace_rl._native import shown
 from peace_rl._options import make_config
 from peace_rl._selfplay import serve
 from peace_rl._streams import private_stdout
@@ -63,6 +64,13 @@ def _parser() -> argparse.ArgumentParser:
     one.add_argument("--luck", action="store_true", help="add the luck-adjusted result")
     many = command("tournament", match, "ratings from mixed tables")
     many.add_argument("agents", nargs="+", metavar="SPEC", help="specs or model files")
+    many.add_argument(
+        "--matrix-games",
+        type=int,
+        metavar="N",
+        default=0,
+        help="games of each agent against a table of each other [default: 0]",
+    )
     command("selfplay", cluster, "for peace train --workers")
     return parser
 
@@ -74,14 +82,12 @@ def _play(args: argparse.Namespace) -> str:
     against = [peace_rl.Agent(spec) for spec in getattr(args, "against", None) or ["greedy"]]
     from peace_rl.ray import Cluster
 
-    options |= {"seed": args.seed, "cluster": Cluster(args.address)}
-    if args.games is not None:
-        options["games"] = args.games
+    options |= {"games": args.games, "seed": args.seed, "cluster": Cluster(args.address)}
     if args.command == "eval":
         result = peace_rl.evaluate(agents[0], against, luck=args.luck, **options)
-        return json.dumps(result, indent=2) if args.json else _evaluation_text(result)
-    table = peace_rl.tournament(agents, **options)
-    return json.dumps(table, indent=2) if args.json else _tournament_text(table)
+        return json.dumps(result, indent=2) if args.json else shown(_evaluation_text(result))
+    table = peace_rl.tournament(agents, matrix_games=args.matrix_games, **options)
+    return json.dumps(table, indent=2) if args.json else shown(_tournament_text(table))
 
 
 def _evaluation_text(result: peace_rl.Evaluation) -> str:
@@ -102,10 +108,21 @@ def _evaluation_text(result: peace_rl.Evaluation) -> str:
 
 def _tournament_text(result: peace_rl.Tournament) -> str:
     lines = [f"{result['games']:,} games, seed {result['seed']}", "rating    95% interval  agent"]
+    names = [entry["agent"] for entry in result["ratings"]]
     for entry in result["ratings"]:
-        low, high = entry["ci95"]
+        figures = f"{'no games':>22}"
+        if interval := entry["ci95"]:
+            figures = f"{entry['rating']:6.0f}  {interval[0]:5.0f} to {interval[1]:5.0f}"
         faults = f" (forfeits: {entry['faults']:,})" if entry["faults"] else ""
-        lines.append(f"{entry['rating']:6.0f}  {low:5.0f} to {high:5.0f}  {entry['agent']}{faults}")
+        lines.append(f"{figures}  {entry['agent']}{faults}")
+    if any(map(any, result["matrix"])):
+        lines.append("win rates of one against a table of each, in the same order")
+        for name, row in zip(names, result["matrix"], strict=True):
+            rates = (f"{cell['win_rate']:6.1%}" if cell else f"{'-':>6}" for cell in row)
+            lines.append("  ".join([*rates, name]))
+    for cycle in result["cycles"]:
+        chain = (names[rank] for rank in [*cycle, cycle[0]])
+        lines.append(f"a cycle: {' beats a table of '.join(chain)}")
     return "\n".join(lines)
 
 
@@ -129,7 +146,7 @@ def main() -> int:
     except KeyboardInterrupt:
         return 1
     except Exception as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(shown(f"error: {error}".encode(errors="replace").decode()), file=sys.stderr)
         return 2 if isinstance(error, ValueError) else 1
     return 0
 

@@ -1,6 +1,6 @@
 //! Agents: built in, outside programs, and Python functions.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use peace_agents::{AgentSpec, Budget, analyze_batch};
@@ -19,7 +19,7 @@ use crate::threads::{check_interrupt, interruptibly};
 pub(crate) struct Agent {
     pub(crate) agent: Arc<dyn peace_env::Agent>,
     /// Without its model file. `None` for a Python function.
-    spec: Option<AgentSpec>,
+    pub(crate) spec: Option<AgentSpec>,
     /// What that file held.
     own_model: Option<Arc<Model>>,
 }
@@ -99,6 +99,13 @@ impl Agent {
     #[getter]
     fn model_hash(&self) -> Option<String> {
         self.agent.model_hash()
+    }
+
+    /// Its name, if that is the spec of a model file that can be opened.
+    #[getter]
+    fn file_spec(&self) -> Option<String> {
+        let spec: AgentSpec = self.own_model.as_ref().and(self.name().parse().ok())?;
+        Path::new(spec.model_file()?).is_file().then(|| spec.to_string())
     }
 
     fn choose(&self, py: Python, position: &Position, seed: u64) -> PyResult<String> {

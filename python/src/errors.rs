@@ -15,19 +15,20 @@ pyo3::create_exception!(
 );
 
 /// A traceback goes to a terminal, and a message may quote anybody's text.
-fn shown(message: impl Display) -> String {
-    message.to_string().split('\n').map(peace_host::printable).collect::<Vec<_>>().join("\n")
+#[pyfunction]
+pub(crate) fn shown(message: &str) -> String {
+    message.split('\n').map(peace_host::printable).collect::<Vec<_>>().join("\n")
 }
 
 pub(crate) fn invalid(cause: impl Display) -> PyErr {
-    PyValueError::new_err(shown(cause))
+    PyValueError::new_err(shown(&cause.to_string()))
 }
 
 /// An exception that Python code raised comes back as itself. Any other cause becomes `message`.
 pub(crate) fn from_agent(cause: AgentError, message: String) -> PyErr {
     cause
         .downcast::<PyErr>()
-        .map_or_else(|_| PyRuntimeError::new_err(shown(message)), |raised| *raised)
+        .map_or_else(|_| PyRuntimeError::new_err(shown(&message)), |raised| *raised)
 }
 
 pub(crate) fn from_env(error: EnvError) -> PyErr {
@@ -51,6 +52,6 @@ pub(crate) fn from_arena(error: ArenaError) -> PyErr {
     match error {
         ArenaError::Agent { cause, .. } => from_agent(cause, message),
         ArenaError::Invalid(_) => invalid(message),
-        _ => PyRuntimeError::new_err(shown(message)),
+        _ => PyRuntimeError::new_err(shown(&message)),
     }
 }

@@ -22,10 +22,10 @@ mod native {
     #[pymodule_export]
     use crate::{
         agent::Agent,
-        arena::{Match, Tally},
+        arena::Schedule,
         config::Config,
         env::{Env, step_each},
-        errors::IllegalActionError,
+        errors::{IllegalActionError, shown},
         position::Position,
         selfplay::SelfPlay,
         serve::serve,

@@ -9,6 +9,7 @@ import pytest
 from support import HOUSE_RULES, POSITION, last_legal, random_legal
 
 import peace_rl
+from peace_rl._ray_command import _tournament_text
 
 
 def test_evaluate_meets_the_reference_figure():
@@ -118,7 +119,22 @@ def test_a_tournament_rates_functions_beside_specs():
     assert sum(entry["wins"] for entry in ratings.values()) == result["games"] == 600
 
 
+def test_an_agent_that_played_no_game_has_no_rating():
+    result = peace_rl.tournament(["random", "random"], games=2, players=2, seed=1)
+    first, _, last = result["ratings"]
+    assert (last["games"], last["rating"], last["ci95"]) == (0, None, None)
+    assert isinstance(first["rating"], float)
+    assert _tournament_text(result).splitlines()[-1].split() == ["no", "games", last["agent"]]
+
+
+def test_model_files_play_as_their_agents_do_however_many_enter(model_file):
+    options = {"games": 8, "players": 2, "seed": 1}
+    held = peace_rl.tournament(["greedy", *[peace_rl.Agent(model_file)] * 40, "random"], **options)
+    assert peace_rl.tournament(["greedy", *[model_file] * 40, "random"], **options) == held
+
+
 LONG_CALLS = {
+    "a tournament": "peace_rl.tournament(['mcts:ms=3600000'])",
     "many games": "peace_rl.evaluate('random', games=10**12)",
     "one long move": "peace_rl.evaluate('mcts:ms=3600000', threads=1)",
     "a function": "peace_rl.evaluate(lambda obs, mask: time.sleep(3600))",
@@ -160,6 +176,11 @@ def test_results_are_those_of_the_command_line(programs, model_file):
     theirs = peace("eval", f"policy:model={model_file}", "--against=random", "--against=greedy")
     ours = peace_rl.evaluate(model_file, ["random", "greedy"], luck=True, **options)
     assert ours == {key: theirs[key] for key in ours}
-    theirs = peace("tournament", "random", "heuristic", "--matrix-games=0")["ratings"]
-    ours = peace_rl.tournament(["random", "heuristic"], **options)["ratings"]
-    assert ours == [{key: entry[key] for key in ours[0]} for entry in theirs]
+    theirs = peace("tournament", "random", "heuristic")
+    ours = peace_rl.tournament(["random", "heuristic"], matrix_games=None, **options)
+    assert ours.keys() == peace_rl.Tournament.__annotations__.keys()
+    assert ours["matrix"][0][2]["games"] == 60
+    assert len(_tournament_text(ours).splitlines()) == 2 + 3 + 1 + 3
+    ratings = ours.pop("ratings")
+    assert ratings == [{key: entry[key] for key in ratings[0]} for entry in theirs["ratings"]]
+    assert ours == {key: theirs[key] for key in ours}

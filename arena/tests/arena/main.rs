@@ -2,6 +2,7 @@
 
 mod matches;
 mod review;
+mod schedule;
 mod shipped;
 mod simulation;
 mod statistics;

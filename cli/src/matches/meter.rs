@@ -2,10 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
-
-use super::report::grouped;
-use super::tell;
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use peace_host::note;
 
 const BAR_INTERVAL: Duration = Duration::from_millis(200);
 const LINE_INTERVAL: Duration = Duration::from_secs(30);
@@ -16,8 +14,12 @@ pub(super) struct Meter {
 }
 
 impl Meter {
+    pub(super) fn new() -> Self {
+        Self { bar: ProgressBar::hidden(), last_shown: Instant::now() }
+    }
+
     /// `total` is `None` if the games may stop at any time.
-    pub(super) fn new(done: u64, total: Option<u64>) -> Self {
+    pub(super) fn begin(&mut self, done: u64, total: Option<u64>) {
         let (bar, template) = match total {
             Some(total) => (
                 ProgressBar::new(total),
@@ -31,7 +33,7 @@ impl Meter {
         if !bar.is_hidden() {
             bar.enable_steady_tick(BAR_INTERVAL);
         }
-        Self { bar, last_shown: Instant::now() }
+        *self = Self { bar, last_shown: Instant::now() }
     }
 
     pub(super) fn advance(&mut self, games: u64, standing: impl FnOnce() -> String) {
@@ -42,16 +44,16 @@ impl Meter {
         }
         self.last_shown = Instant::now();
         if self.bar.is_hidden() {
-            let total = self.bar.length().map(|total| format!(" of {}", grouped(total)));
-            let done = grouped(self.bar.position());
-            tell(format!("{done}{} games  {}", total.unwrap_or_default(), standing()).trim_end());
+            let total = self.bar.length().map(|total| format!(" of {}", HumanCount(total)));
+            let done = HumanCount(self.bar.position());
+            note(format!("{done}{} games  {}", total.unwrap_or_default(), standing()).trim_end());
         } else {
             self.bar.set_message(standing());
         }
     }
 
     pub(super) fn tell(&self, line: &str) {
-        self.bar.suspend(|| tell(line));
+        self.bar.suspend(|| note(line));
     }
 
     pub(super) fn clear(&self) {

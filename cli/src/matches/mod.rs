@@ -1,31 +1,23 @@
 //! What the commands that play many games have in common.
 
-pub(crate) mod details;
 mod meter;
-mod records;
-pub(crate) mod report;
-mod saved;
-mod session;
+mod terminal;
 
-use std::io::{self, Write};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
-use peace_agents::AgentSpec;
-use peace_agents::bot::ExecBot;
-use peace_arena::{Match, Tally};
-use peace_env::{Agent, Rules};
-use peace_models::Model;
-use serde::Serialize;
+use anyhow::{anyhow, bail};
+use peace_agents::{AgentSpec, SpecError};
+use peace_arena::{ArenaError, Ending, Files, Match, Notice, Request, Run, Schedule, start_agent};
+use peace_env::Agent;
+use peace_host::{on_interrupt, shell_word};
 
-pub(crate) use session::{Session, Start};
-
-use crate::files;
-use crate::options::usage;
-use peace_host::printable;
-use report::{Report, Sheet, grouped};
+use crate::files::state_folder;
+use crate::options::{seed_or_random, usage};
+use crate::output::print_object;
+use meter::Meter;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
@@ -37,14 +29,14 @@ pub(crate) struct RunArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     #[command(flatten)]
-    time: TimeArgs,
+    pub(crate) time: TimeArgs,
     /// Keep the progress in FILE, and go on from it if it exists
     #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long, help_heading = "Output")]
-    pub(crate) json: bool,
-    /// Write every game to FILE, one a line
+    json: bool,
+    /// Write every game to FILE, one a line; packed if FILE ends in .gz
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     record: Option<PathBuf>,
     /// Replace output files that exist
@@ -59,7 +51,7 @@ pub(crate) struct TimeArgs {
     pub(crate) move_timeout: Duration,
 }
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(next_help_heading = "Output")]
 pub(crate) struct ReportArgs {
     /// Write the results to FILE for a spreadsheet
@@ -82,112 +74,85 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.map(Duration::from_secs_f64).ok_or("give 0.001 to 86400 seconds")
 }
 
+/// What the arena finds invalid came from the command line.
+pub(crate) fn blame(error: ArenaError) -> anyhow::Error {
+    match error {
+        ArenaError::Invalid(reason) => usage(reason),
+        ArenaError::Cancelled => anyhow!("interrupted"),
+        other => other.into(),
+    }
+}
+
 impl RunArgs {
-    pub(crate) fn build(&self, spec: &AgentSpec) -> anyhow::Result<Arc<dyn Agent>> {
-        let Some(command) = spec.exec_command() else { return Ok(spec.build()?) };
-        let bot = ExecBot::start_with_time_limit(command, self.time.move_timeout);
-        Ok(Arc::new(bot.with_context(|| format!("{} cannot start", printable(&spec.to_string())))?))
+    pub(crate) fn start<'a>(
+        &self,
+        specs: impl IntoIterator<Item = &'a AgentSpec>,
+    ) -> Result<Vec<Arc<dyn Agent>>, SpecError> {
+        specs.into_iter().map(|spec| start_agent(spec, self.time.move_timeout)).collect()
     }
 
-    pub(crate) fn keeps_records(&self) -> bool {
-        self.record.is_some()
-    }
+    /// Plays what `request` gives, and prints the results. That is called once the files are ours,
+    /// since agents can be slow to start.
+    pub(crate) fn play(
+        &self,
+        report: &ReportArgs,
+        request: impl FnOnce() -> anyhow::Result<Request>,
+    ) -> anyhow::Result<()> {
+        let mut run = Run::open(self.files(report)).map_err(blame)?;
+        let mut request = request()?;
+        request.seed = seed_or_random(self.seed.or(run.seed()));
+        request.costliest = report.costliest.map(usize::from);
+        let cancel = request.cancel.clone();
+        let schedule = Schedule::new(request).map_err(blame)?;
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into());
+        on_interrupt(move || cancel.cancel())?;
 
-    /// Finds out before the games, rather than after, whether `path` can take an output.
-    fn check_output(&self, path: &Path) -> anyhow::Result<()> {
-        let name = path.display();
-        match path.metadata() {
-            Ok(found) if found.is_dir() => bail!("cannot write {name}: it is a folder"),
-            Ok(found) if !found.is_file() => return Ok(()),
-            Ok(found) if found.len() > 0 && !self.force => {
-                bail!("{name} exists; --force replaces it")
-            }
-            _ if name.to_string().ends_with(std::path::is_separator) => {
-                bail!("cannot write {name}: it names a folder")
+        let mut meter = Meter::new();
+        let tell = |notice: Notice| match notice {
+            Notice::Line(line) => meter.tell(&line),
+            Notice::Began(done, total) => meter.begin(done, total),
+            Notice::Played(games, standing) => meter.advance(games, standing),
+            Notice::Keeping(file) => {
+                meter.tell(&format!("If this is cut short, go on with:\n  {}", self.command(file)));
             }
             _ => {}
-        }
-        tempfile::tempfile_in(crate::files::folder_of(path))
-            .with_context(|| format!("cannot write {name}"))?;
-        Ok(())
-    }
-}
-
-impl ReportArgs {
-    pub(crate) fn files(&self) -> Vec<&Path> {
-        self.csv.iter().chain(&self.html).map(PathBuf::as_path).collect()
-    }
-
-    pub(crate) fn with_costly_moves(&self, contest: Match) -> Match {
-        match self.costliest {
-            Some(count) => contest.with_costly_moves(Model::shipped(), count.into()),
-            None => contest,
-        }
-    }
-
-    /// Notes the model that judges moves, if any does.
-    pub(crate) fn note_in(&self, start: &mut Start) {
-        if let Some(count) = self.costliest {
-            start.note("--costliest", count);
-            start.note_model("costliest", &Model::shipped());
+        };
+        let ending = threads.build()?.install(|| run.play(&schedule, tell));
+        meter.clear();
+        let Ending { results, error, resume_from, .. } = ending.map_err(blame)?;
+        let printed = results.map_or(Ok(()), |results| match self.json {
+            true => print_object(&results),
+            false => terminal::print(&results.report()),
+        });
+        match (error.map(blame), resume_from) {
+            (Some(error), Some(file)) => {
+                bail!("{error:#}\nTo go on, run:\n  {}", self.command(&file))
+            }
+            (Some(error), None) => Err(error),
+            (None, _) => {
+                printed?;
+                Ok(run.close()?)
+            }
         }
     }
 
-    /// Prints the results, and writes the files unless games are still to come.
-    pub(crate) fn deliver(
-        &self,
-        session: &Session<Vec<Tally>>,
-        as_json: bool,
-        json: &impl Serialize,
-        report: &Report,
-        sheet: &Sheet,
-    ) -> anyhow::Result<()> {
-        // Neither failure may cost the other output.
-        let written = if session.is_complete() { self.write(report, sheet) } else { Ok(()) };
-        let printed =
-            if as_json { session.print_json(json) } else { report.print().map_err(Into::into) };
-        written.and(printed)
+    fn files(&self, report: &ReportArgs) -> Files {
+        let state = state_folder().unwrap_or_else(|| std::env::temp_dir().join("peace"));
+        let mut files = Files::default();
+        (files.record, files.force) = (self.record.clone(), self.force);
+        (files.progress, files.progress_folder) =
+            (self.resume.clone(), Some(state.join("matches")));
+        (files.csv, files.html) = (report.csv.clone(), report.html.clone());
+        files
     }
 
-    fn write(&self, report: &Report, sheet: &Sheet) -> anyhow::Result<()> {
-        if let Some(path) = &self.csv {
-            files::write_whole(path, &sheet.to_csv()?)?;
+    /// This run's command, going on from `progress`.
+    fn command(&self, progress: &Path) -> String {
+        let mut words: Vec<OsString> = std::env::args_os().collect();
+        if self.resume.is_none() {
+            let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+            words.splice(end..end, ["--resume".into(), progress.into()]);
         }
-        if let Some(path) = &self.html {
-            files::write_whole(path, &report.to_html())?;
-        }
-        Ok(())
+        words.iter().map(shell_word).collect::<Vec<_>>().join(" ")
     }
-}
-
-/// The deals that make up `games` games, with a note if the number is rounded up.
-pub(crate) fn whole_deals(games: u64, rules: Rules) -> u64 {
-    let seats = rules.players() as u64;
-    if !games.is_multiple_of(seats) {
-        tell(&format!(
-            "note: {} games are rounded up to {}, as each deal is played from all {seats} seats",
-            grouped(games),
-            grouped(games.next_multiple_of(seats)),
-        ));
-    }
-    games.div_ceil(seats)
-}
-
-fn check_distinct(paths: &[&Path]) -> anyhow::Result<()> {
-    let mut seen = Vec::new();
-    for path in paths.iter().filter(|path| path.is_file() || !path.exists()) {
-        let in_folder =
-            || Some(crate::files::folder_of(path).canonicalize().ok()?.join(path.file_name()?));
-        let full = path.canonicalize().ok().or_else(in_folder).unwrap_or(path.into());
-        if seen.contains(&full) {
-            return Err(usage(format!("{} is named for two outputs", path.display())));
-        }
-        seen.push(full);
-    }
-    Ok(())
-}
-
-/// Writes a line to standard error. Games go on even if nobody reads it.
-pub(crate) fn tell(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
 }

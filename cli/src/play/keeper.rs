@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, bail};
 use peace_agents::AgentSpec;
 use peace_env::Record;
-use peace_host::{Lock, folder_of, note};
+use peace_host::{Lock, folder_of, note, shell_word};
 use peace_table::Session;
 
-use super::{shell, state_folder};
+use super::state_folder;
 use crate::files;
 use crate::options::usage;
 
@@ -30,12 +30,12 @@ impl OwnedFile {
             Err(busy) if busy.kind() == ErrorKind::ResourceBusy => {
                 Err(busy).with_context(|| format!("cannot resume {}", path.display()))
             }
-            lock => Ok(Self { path: shell::plain_path(&path), _lock: lock.ok() }),
+            lock => Ok(Self { path: plain_path(&path), _lock: lock.ok() }),
         }
     }
 
     fn to_write(path: &Path, session: &Session, force: bool, advice: &str) -> anyhow::Result<Self> {
-        let path = shell::plain_path(path);
+        let path = plain_path(path);
         let lock =
             Lock::acquire(&path).with_context(|| format!("cannot write {}", path.display()))?;
         if !force && !may_replace(&path, session.record()) {
@@ -164,7 +164,7 @@ impl Files {
     }
 
     fn farewell(&self) -> String {
-        let path = self.save.as_ref().map(|file| shell::word(&file.path)).unwrap_or_default();
+        let path = self.save.as_ref().map(|file| shell_word(&file.path)).unwrap_or_default();
         match self.state {
             State::NothingToKeep => "No move was made, so there is nothing to save.".into(),
             State::Failing => "The latest turns could not be written.".into(),
@@ -183,8 +183,8 @@ fn resume_flags(session: &Session, record: Option<&OwnedFile>) -> String {
         |bot: &String| bot.parse().is_ok_and(|it: AgentSpec| it.exec_command().is_some());
     let has_program = bots().any(is_program);
     let against =
-        bots().filter(|_| has_program).map(|bot| format!(" --against {}", shell::word(bot)));
-    let record = record.map(|file| format!(" --record {}", shell::word(&file.path)));
+        bots().filter(|_| has_program).map(|bot| format!(" --against {}", shell_word(bot)));
+    let record = record.map(|file| format!(" --record {}", shell_word(&file.path)));
     record.into_iter().chain(against).collect()
 }
 
@@ -209,4 +209,10 @@ fn may_replace(path: &Path, now: &Record) -> bool {
     };
     let read = || serde_json::from_str(&files::read_text(path, state_folder::LIMIT_MIB).ok()?).ok();
     !path.is_file() || read().is_some_and(is_this_game)
+}
+
+/// `path` in a form that is not taken for a flag, or for standard input.
+fn plain_path(path: &Path) -> PathBuf {
+    let has_dash = path.as_os_str().as_encoded_bytes().starts_with(b"-");
+    if has_dash { Path::new(".").join(path) } else { path.into() }
 }

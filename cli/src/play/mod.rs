@@ -3,7 +3,6 @@
 mod command;
 mod help;
 mod keeper;
-mod shell;
 mod state_folder;
 mod terminal;
 

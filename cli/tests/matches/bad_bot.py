@@ -1,4 +1,4 @@
-"""Breaks the protocol as its argument says, at the dealer's first move; otherwise it keeps it."""
+"""Breaks the protocol as its argument says, when it is the dealer; otherwise it keeps it."""
 
 import json
 import os
@@ -8,6 +8,8 @@ import sys
 import time
 
 MODE = sys.argv[1]
+# The main pile's size when it does. Only the hang is to wait out a first move's allowance.
+PILES = range(40) if MODE == "exit" else [40]
 
 
 def misbehave() -> None:
@@ -56,7 +58,7 @@ for number, line in enumerate(sys.stdin):
         print(json.dumps({"move": request["legal"][request["seed"] % 1]}), flush=True)
     elif MODE == "always-pass":
         print('{"move":"pass"}', flush=True)
-    elif request["position"]["turn"] == 0 and request["position"]["main"] == 40:
+    elif request["position"]["turn"] == 0 and request["position"]["main"] in PILES:
         misbehave()
     else:
         print(json.dumps({"move": request["legal"][-1]}), flush=True)

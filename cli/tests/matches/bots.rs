@@ -42,10 +42,8 @@ fn assert_forfeits(mode: &str, seconds: u32, kind: &str, reason: &str) {
     let last_words = if mode == "flood" { "noise" } else { "last words" };
     assert_says(fault["stderr"].as_str().unwrap(), last_words);
     let request: Value = serde_json::from_str(fault["request"].as_str().unwrap()).unwrap();
-    assert_eq!(
-        (&request["position"]["main"], &request["time_ms"]),
-        (&json!(40), &json!(1000 * seconds))
-    );
+    assert_eq!(request["position"]["main"] == 40, mode != "exit");
+    assert_eq!(request["time_ms"], 1000 * seconds);
 
     for (game, line) in home.read("games.jsonl").lines().enumerate() {
         let record: Value = serde_json::from_str(line).unwrap();
@@ -62,7 +60,12 @@ fn assert_forfeits(mode: &str, seconds: u32, kind: &str, reason: &str) {
 
 #[test]
 fn a_bot_that_hangs_forfeits() {
-    assert_forfeits("hang", 2, "timeout", "no reply within 2 s");
+    assert_forfeits(
+        "hang",
+        2,
+        "timeout",
+        "no reply within 2 s and the 10 s more that a first move gets",
+    );
 }
 
 #[test]

@@ -108,3 +108,17 @@ fn names_stay_text_in_the_page_and_the_spreadsheet() {
     assert_eq!((&row[0], &row[1], &row[2]), (name, "random", "4"));
     home.fails(&command, "", 1, "--force replaces it");
 }
+
+#[test]
+fn the_sequential_test_says_what_it_waits_for_and_why_it_plays_no_more() {
+    let home = Home::new();
+    let command = "eval random --against greedy --sprt --seed 1 --no-luck --resume progress";
+    let out = home.ok(&format!("{command} --games 100"), "");
+    assert_says(
+        &out,
+        "waiting for 30 deals (120 games), as it gives no verdict on fewer; it has 25",
+    );
+    assert_says(&home.ok(&format!("{command} --games 200"), ""), "is not better than the table");
+    let ran = home.run(&format!("{command} --games 400"), "");
+    assert_says(&ran.err, "had its verdict after 120 games. It plays no more");
+}

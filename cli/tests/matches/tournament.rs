@@ -46,3 +46,57 @@ fn a_folder_enters_its_models_and_greedy_joins_as_the_anchor() {
     home.fails("tournament runs/none", "", 1, "there is no file or folder");
     home.fails("tournament run --as mcts", "", 2, "--as");
 }
+
+#[test]
+fn an_agent_that_played_no_game_has_no_rating() {
+    let home = Home::new();
+    let command = "tournament random random greedy --players 2 --games 2 --matrix-games 0 --seed 1";
+    let result = home.json(&format!("{command} --csv out.csv"), "");
+    let [first, last] = [0, 2].map(|rank| &result["ratings"][rank]);
+    assert!(first["games"] == 2 && first["rating"].is_f64(), "{first}");
+    assert!(last["games"] == 0 && last["rating"].is_null() && last["ci95"].is_null(), "{last}");
+    assert_says(&home.ok(command, ""), "- no games 0 0 -");
+    assert_says(home.read("out.csv").lines().last().unwrap(), r#","","","",0,0,"#);
+}
+
+#[test]
+fn long_names_stay_distinct_and_stay_text_in_every_report() {
+    let home = Home::new();
+    std::fs::create_dir(home.path("run")).unwrap();
+    let name = |middle| format!("run/{0}{middle}{0}.safetensors", "long, name ".repeat(8));
+    for middle in ["1", "2", "\u{1b}[2J"] {
+        std::fs::write(home.path(&name(middle)), Model::shipped().as_bytes()).unwrap();
+    }
+    home.write("run/\u{1b}[2J.safetensors", "no model");
+    let flags = "--games 8 --matrix-games 2 --players 2 --html out.html --csv out.csv";
+    let ran = home.run(&format!("tournament run random random {flags}"), "");
+    assert_says(&ran.err, r"left out: run/\u{1b}[2J.safetensors");
+    for report in [&ran.out, &home.read("out.html"), &home.read("out.csv")] {
+        for label in [name("1"), name("2"), "random (2)".into()] {
+            assert!(report.contains(&label), "{label} is not in {report}");
+        }
+    }
+    for shown in [&ran.out, &home.read("out.html")] {
+        assert!(shown.contains(&name(r"\u{1b}[2J")) && !shown.contains('\x1b'));
+    }
+}
+
+/// Holding every model would take 200 MB, and the whole matrix as JSON 50 MB.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_large_tournament_takes_little_memory() {
+    const MEASURE: &str = "import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)";
+    let home = Home::new();
+    std::fs::write(home.path("m.safetensors"), Model::shipped().as_bytes()).unwrap();
+    let entries = "m.safetensors ".repeat(100) + &"random ".repeat(200);
+    let flags = "--games 40 --matrix-games 0 --threads 2 --json --csv out.csv --html out.html";
+    let peace = home.command(&format!("tournament {entries} {flags}"));
+    let mut python = std::process::Command::new("python3");
+    python.args(["-c", MEASURE]).arg(peace.get_program()).args(peace.get_args());
+    python.current_dir(home.path("")).env("XDG_STATE_HOME", home.path("state"));
+    let kib: u64 =
+        String::from_utf8(python.output().unwrap().stdout).unwrap().trim().parse().unwrap();
+    assert!(kib < 60 << 10, "{kib} KiB");
+}

@@ -67,8 +67,8 @@ def test_workers_need_no_model_file(cluster, model_file):
 
 def test_a_tournament_is_that_of_one_machine(cluster):
     field = ["random", "heuristic", "mcts:sims=5"]
-    alone = peace_rl.tournament(field, 400, seed=3)
-    assert peace_rl.tournament(field, 400, seed=3, cluster=cluster) == alone
+    alone = peace_rl.tournament(field, 400, matrix_games=8, seed=3)
+    assert peace_rl.tournament(field, 400, matrix_games=8, seed=3, cluster=cluster) == alone
 
 
 def test_the_manuals_example_runs(cluster):

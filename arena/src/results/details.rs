@@ -1,57 +1,65 @@
 //! The parts of a result that say why: style, costliest moves and faults.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
-use peace_arena::{CostlyMove, Forfeit, Style, Tally};
-use peace_env::Move;
+use peace_env::{Move, MoveClass, Position};
+use peace_host::printable;
 use serde::Serialize;
 
-use super::report::{Block, Report, Shares, Table, grouped};
-use crate::narration::{Narrator, percent};
+use crate::report::words::{grouped, percent, times};
+use crate::report::{Block, Chart, Report};
+use crate::{CostlyMove, Forfeit, Style, Tally};
 
 const KINDS: &[&str] = &["sure wins", "ties", "thrown away", "blind", "passes", "flips"];
 
 /// One agent's part in one match.
-#[derive(Clone, Serialize)]
-pub(crate) struct Details<'a> {
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Details {
     /// The name that reports show; `agent` is the spec.
     #[serde(skip)]
-    pub(crate) label: String,
-    pub(crate) agent: String,
-    pub(crate) style: Style,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    pub(crate) costliest_moves: &'a [CostlyMove],
-    pub(crate) faults: u64,
+    pub(super) label: String,
+    pub(super) agent: String,
+    pub(super) style: Style,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) costliest_moves: Vec<CostlyMove>,
+    pub(super) faults: u64,
     /// The first few of each kind.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) forfeits: Vec<&'a Forfeit>,
+    pub(super) forfeits: Vec<Forfeit>,
 }
 
-impl<'a> Details<'a> {
+impl Details {
     /// For each agent of `tally`, which have these `names`.
-    pub(crate) fn of(tally: &'a Tally, names: &[String]) -> Vec<Self> {
+    pub(super) fn of(tally: &Tally, names: &[String]) -> Vec<Self> {
         let (faults, costly) = (tally.faults(), tally.costly_moves());
-        let details = |(index, style): (usize, Style)| Self {
-            label: label(names, index),
+        let details = |(index, (style, label)): (usize, _)| Self {
+            label,
             agent: names[index].clone(),
             style,
-            costliest_moves: costly[index],
+            costliest_moves: costly[index].into(),
             faults: faults[index],
-            forfeits: tally.forfeits().iter().filter(|forfeit| forfeit.agent == index).collect(),
+            forfeits: tally.forfeits().iter().filter(|it| it.agent == index).cloned().collect(),
         };
-        tally.styles().into_iter().enumerate().map(details).collect()
+        tally.styles().into_iter().zip(labels(names)).enumerate().map(details).collect()
+    }
+
+    pub(super) fn add_moves_and_faults(&self, report: &mut Report) {
+        add_costliest_moves(report, self);
+        add_faults(report, &self.label, self.faults, &self.forfeits);
     }
 }
 
-/// A name, with a number if it has come before.
-fn label(names: &[String], index: usize) -> String {
-    match names[..index].iter().filter(|&earlier| *earlier == names[index]).count() {
-        0 => names[index].clone(),
-        earlier => format!("{} ({})", names[index], earlier + 1),
-    }
+/// Each name in full, with a number if it would look like one before it.
+fn labels(names: &[String]) -> impl Iterator<Item = String> {
+    let mut shown = HashSet::new();
+    names.iter().filter_map(move |name| {
+        let numbered = (2_usize..).map(|number| format!("{name} ({number})"));
+        [name.clone()].into_iter().chain(numbered).find(|label| shown.insert(printable(label)))
+    })
 }
 
-pub(crate) fn add_styles(report: &mut Report, agents: &[&Details]) {
+pub(super) fn add_styles(report: &mut Report, agents: &[&Details]) {
     let kinds = |style: &Style| {
         let Style { sure_wins, ties_sought, thrown_away, blind_attacks, passes, flips, .. } =
             *style;
@@ -66,13 +74,13 @@ pub(crate) fn add_styles(report: &mut Report, agents: &[&Details]) {
     let or_dash = |figure: Option<String>| figure.unwrap_or("-".into());
 
     report.heading("Moves a game");
-    let shares = agents.iter().map(|agent| (agent.label.clone(), kinds(&agent.style))).collect();
-    report.add(Block::Shares(Shares { parts: KINDS, rows: shares }));
+    let shares = agents.iter().map(|agent| (&*agent.label, kinds(&agent.style)));
+    report.add(Block::Chart(Chart::shares(KINDS, shares)));
     let figures = rows(&|style| {
         let flip = or_dash(style.main_pile_at_flip.map(|cards| format!("{cards:.0}")));
         kinds(style).iter().map(|count| format!("{count:.1}")).chain([flip]).collect()
     });
-    report.table(&[&[""], KINDS, &["pile at flip"]].concat(), figures);
+    report.grid(&[&[""], KINDS, &["pile at flip"]].concat(), 1, figures);
 
     report.heading("Whom it attacks, and its time");
     let figures = rows(&|style| {
@@ -86,17 +94,13 @@ pub(crate) fn add_styles(report: &mut Report, agents: &[&Details]) {
             style.seconds_per_move.map(|time| format!("{:.1?}", Duration::from_secs_f64(time)));
         targets.into_iter().map(|share| share.map(percent)).chain([time]).map(or_dash).collect()
     });
-    report.table(&["", "next", "previous", "most cards", "fewest cards", "time a move"], figures);
+    report.grid(&["", "next", "previous", "most cards", "fewest cards", "time a move"], 1, figures);
 }
 
-pub(crate) fn add_costliest_moves(report: &mut Report, agent: &Details) {
+fn add_costliest_moves(report: &mut Report, agent: &Details) {
     let Some(worst) = agent.costliest_moves.first() else { return };
-    let narrator = Narrator::new(&[], None);
     let row = |costly: &CostlyMove| {
-        let words = |mv| match mv {
-            Move::Attack { .. } => format!("{mv}: {}", narrator.describe(&costly.position, mv)),
-            _ => mv.to_string(),
-        };
+        let words = |mv| describe(&costly.position, mv);
         let when = [costly.game, costly.turn as u64].map(|number| number.to_string());
         [words(costly.mv), words(costly.best), percent(costly.cost)]
             .into_iter()
@@ -105,18 +109,25 @@ pub(crate) fn add_costliest_moves(report: &mut Report, agent: &Details) {
     };
     report.heading(format!("The costliest moves of {}", agent.label));
     let header = ["played", "better", "cost", "game", "turn"];
-    report.add(Block::Table(Table::new(&header, 2, agent.costliest_moves.iter().map(row))));
+    report.grid(&header, 2, agent.costliest_moves.iter().map(row));
     report.note("The position before the first, for peace analyze:");
     report.add(Block::Code(serde_json::to_string(&worst.position).unwrap_or_default()));
 }
 
-/// Faults count seats, so there can be more of them than games.
-pub(crate) fn times(faults: u64) -> String {
-    if faults == 1 { "once".into() } else { format!("{} times", grouped(faults)) }
+/// "ax2b: attack seat 2's 7 with the K".
+fn describe(position: &Position, mv: Move) -> String {
+    let Move::Attack { from, seat, slot } = mv else { return mv.to_string() };
+    let [mine, theirs] = [(position.turn(), from), (seat, slot)].map(|(seat, slot)| {
+        position[seat].zone()[slot].rank().map_or("face-down card".into(), |rank| rank.to_string())
+    });
+    match position.class_of(mv) {
+        Some(MoveClass::Loss(..)) => format!("{mv}: lose the {mine} to seat {seat}'s {theirs}"),
+        _ => format!("{mv}: attack seat {seat}'s {theirs} with the {mine}"),
+    }
 }
 
 /// Shows the first of each kind among `forfeits`, which are examples of `faults` in all.
-pub(crate) fn add_faults(report: &mut Report, name: &str, faults: u64, forfeits: &[&Forfeit]) {
+pub(super) fn add_faults(report: &mut Report, name: &str, faults: u64, forfeits: &[Forfeit]) {
     if faults == 0 {
         return;
     }

@@ -1,26 +1,17 @@
-//! An evaluation's results for people, programs and spreadsheets.
+//! The results of one agent against a table, or against several in turn.
 
-use peace_arena::{Evaluation, Match, Sprt, SprtStatus, Tally, Verdict};
-use peace_env::Rules;
 use serde::Serialize;
-use serde_json::json;
 
-use crate::matches::details::{Details, add_costliest_moves, add_faults, add_styles, times};
-use crate::matches::report::{Block, Intervals, Report, Sheet, games, percent_range};
-use crate::narration::percent;
+use super::details::{Details, add_styles};
+use crate::report::sheet::Row;
+use crate::report::words::{games, percent, percent_range, times};
+use crate::report::{Block, Chart, Report};
+use crate::{Evaluation, Request, Schedule, SprtStatus, Tally, Verdict};
 
 type Estimate = (String, f64, [f64; 2]);
 
-pub(super) struct Results<'a> {
-    pub(super) rules: Rules,
-    pub(super) seed: u64,
-    pub(super) is_gauntlet: bool,
-    /// At least one.
-    pub(super) tables: Vec<TableResult<'a>>,
-}
-
-#[derive(Serialize)]
-pub(super) struct TableResult<'a> {
+#[derive(Debug, Serialize)]
+pub(super) struct TableResult {
     agent: String,
     against: Vec<String>,
     #[serde(flatten)]
@@ -28,16 +19,25 @@ pub(super) struct TableResult<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     sprt: Option<SprtStatus>,
     /// The agent first.
-    details: Vec<Details<'a>>,
+    details: Vec<Details>,
 }
 
-impl<'a> TableResult<'a> {
+#[derive(Debug, Serialize)]
+pub(super) struct Gauntlet {
+    games: u64,
+    faults: u64,
+    /// At least one.
+    #[serde(rename = "gauntlet")]
+    pub(super) tables: Vec<TableResult>,
+}
+
+impl TableResult {
     /// `None` before the first deal.
-    pub(super) fn new(contest: &Match, tally: &'a Tally, test: Option<Sprt>) -> Option<Self> {
-        let mut names: Vec<String> = contest.agents().iter().map(|agent| agent.name()).collect();
+    pub(super) fn new(schedule: &Schedule, stage: usize, tally: &Tally) -> Option<Self> {
+        let mut names = schedule.contest(stage).ok()?.names();
         Some(Self {
             result: tally.evaluation()?,
-            sprt: test.map(|test| test.status(tally)),
+            sprt: schedule.request.sprt.map(|test| test.status(tally)),
             details: Details::of(tally, &names),
             agent: names.remove(0),
             against: names,
@@ -78,6 +78,12 @@ impl<'a> TableResult<'a> {
                 "{agent} is not better than the table by the margin. Of agents that win {goal}, at most {} get this verdict.",
                 percent(test.beta)
             ),
+            Verdict::Undecided if self.result.deals < test.min_deals => format!(
+                "The test is waiting for {} deals ({}), as it gives no verdict on fewer; it has {}.",
+                test.min_deals,
+                games(test.min_deals * self.result.seat_win_rates.len() as u64),
+                self.result.deals
+            ),
             Verdict::Undecided => {
                 format!("It is not yet settled whether {agent} wins nearer {goal} or {even}.")
             }
@@ -88,58 +94,16 @@ impl<'a> TableResult<'a> {
             test.llr
         )
     }
-}
 
-impl Results<'_> {
-    pub(super) fn json(&self) -> serde_json::Value {
-        if !self.is_gauntlet {
-            return json!(self.tables[0]);
-        }
-        let faults: u64 = self.tables.iter().map(|table| table.result.faults).sum();
-        json!({ "games": self.games(), "faults": faults, "gauntlet": self.tables })
-    }
-
-    fn games(&self) -> u64 {
-        self.tables.iter().map(|table| table.result.games).sum()
-    }
-
-    fn even_share(&self) -> f64 {
-        1.0 / self.rules.players() as f64
-    }
-
-    fn chart(&self, rows: Vec<Estimate>) -> Block {
-        let reference = (self.even_share(), "even share".into());
-        Block::Intervals(Intervals { rows, reference, label: percent })
-    }
-
-    pub(super) fn report(&self) -> Report {
-        let first = &self.tables[0];
-        let others = if self.is_gauntlet { "the baselines".into() } else { first.table_name() };
-        let mut report = Report::new(
-            format!("{} against {others}", first.agent),
-            format!(
-                "{}; {}, each deal from every seat; seed {}",
-                self.rules,
-                games(self.games()),
-                self.seed
-            ),
-        );
-        if self.is_gauntlet {
-            self.add_gauntlet(&mut report);
-        } else {
-            self.add_match(&mut report, first);
-        }
-        report
-    }
-
-    fn add_match(&self, report: &mut Report, table: &TableResult) {
-        let result = &table.result;
+    pub(super) fn report(&self, request: &Request) -> Report<'_> {
+        let (result, even_share) = (&self.result, even_share(request));
+        let mut report = titled(request, &self.table_name(), result.games);
         let row = |(name, rate, interval): &Estimate| {
             vec![name.clone(), percent(*rate), percent_range(*interval)]
         };
         let mut rates = vec![("win rate".into(), result.win_rate, result.ci95)];
         rates.extend(
-            table.adjusted().map(|(rate, interval)| ("luck-adjusted".into(), rate, interval)),
+            self.adjusted().map(|(rate, interval)| ("luck-adjusted".into(), rate, interval)),
         );
         let seats = result.seat_win_rates.iter().zip(&result.seat_ci95).enumerate();
         let seats: Vec<_> = seats
@@ -149,14 +113,14 @@ impl Results<'_> {
         let place = format!("{:.2}", result.mean_place);
         let place = vec!["mean place".into(), place, format!("{low:.2} to {high:.2}")];
 
-        let mut verdict = table.verdict(self.even_share());
-        for agent in table.details.iter().filter(|agent| agent.faults > 0) {
+        let mut verdict = self.verdict(even_share);
+        for agent in self.details.iter().filter(|agent| agent.faults > 0) {
             verdict += &format!(" {} forfeited {}; see below.", agent.label, times(agent.faults));
         }
         report.add(Block::Verdict(verdict));
-        report.add(self.chart([&rates[..], &seats].concat()));
+        report.add(chart(&[&rates[..], &seats].concat(), request));
         let rows = rates.iter().map(row).chain([place]).chain(seats.iter().map(row));
-        report.table(&["", "result", "95% interval"], rows);
+        report.grid(&["", "result", "95% interval"], 1, rows);
         match result.luck_adjusted.as_ref().map(|adjusted| adjusted.games_factor) {
             Some(factor @ 1.05..) => report.note(format!(
                 "With the luck of the cards subtracted, the same precision takes {factor:.1} times fewer games."
@@ -166,22 +130,45 @@ impl Results<'_> {
             ),
             None => {}
         }
-        if table.sprt.is_some() {
+        if self.sprt.is_some() {
             report.note(
                 "A test stops when the score looks extreme, so its rates lean towards its verdict.",
             );
         }
-        add_styles(report, &table.details.iter().collect::<Vec<_>>());
-        for agent in &table.details {
-            add_costliest_moves(report, agent);
-            add_faults(report, &agent.label, agent.faults, &agent.forfeits);
-        }
+        add_styles(&mut report, &self.details.iter().collect::<Vec<_>>());
+        self.details.iter().for_each(|agent| agent.add_moves_and_faults(&mut report));
+        report
     }
 
-    fn add_gauntlet(&self, report: &mut Report) {
+    pub(super) fn row(&self) -> Row {
+        let result = &self.result;
+        Row::default()
+            .set("agent", &*self.agent)
+            .set("against", self.table_name())
+            .set("games", result.games)
+            .set_estimate("win_rate", Some((result.win_rate, result.ci95)))
+            .set_estimate("luck_adjusted", self.adjusted())
+            .set("games_factor", result.luck_adjusted.as_ref().map(|luck| luck.games_factor))
+            .set_estimate("mean_place", Some((result.mean_place, result.mean_place_ci95)))
+            .set_seats(&result.seat_win_rates, &result.seat_ci95)
+            .set("faults", result.faults)
+            .set_all("style_", &self.details[0].style)
+    }
+}
+
+impl Gauntlet {
+    /// `None` before the first deal.
+    pub(super) fn new(tables: Vec<TableResult>) -> Option<Self> {
+        let games = tables.iter().map(|table| table.result.games).sum();
+        let faults = tables.iter().map(|table| table.result.faults).sum();
+        (games > 0).then_some(Self { games, faults, tables })
+    }
+
+    pub(super) fn report(&self, request: &Request) -> Report<'_> {
+        let mut report = titled(request, "the baselines", self.games);
         let rate =
             |table: &TableResult| (table.table_name(), table.result.win_rate, table.result.ci95);
-        report.add(self.chart(self.tables.iter().map(rate).collect()));
+        report.add(chart(&self.tables.iter().map(rate).collect::<Vec<_>>(), request));
         let mut header = vec!["against", "games", "win rate", "95% interval", "place"];
         if self.tables[0].adjusted().is_some() {
             header.extend(["adjusted", "95% interval", "gain"]);
@@ -203,56 +190,44 @@ impl Results<'_> {
             }
             row
         };
-        report.table(&header, self.tables.iter().map(row));
+        report.grid(&header, 1, self.tables.iter().map(row));
         let luck = self.tables[0].adjusted().map(|_| {
             " The adjusted rate has the luck of the cards subtracted, and its gain says how many times \
              fewer games it needs."
         });
         report.note(format!(
             "An even share is {}.{}",
-            percent(self.even_share()),
+            percent(even_share(request)),
             luck.unwrap_or_default()
         ));
 
-        let at_table = |table: &'_ TableResult<'_>| format!("against {}", table.table_name());
+        let at_table = |table: &TableResult| format!("against {}", table.table_name());
         let agents: Vec<Details> = self
             .tables
             .iter()
             .map(|table| Details { label: at_table(table), ..table.details[0].clone() })
             .collect();
-        add_styles(report, &agents.iter().collect::<Vec<_>>());
+        add_styles(&mut report, &agents.iter().collect::<Vec<_>>());
         for agent in agents {
             let agent = Details { label: format!("{} {}", agent.agent, agent.label), ..agent };
-            add_costliest_moves(report, &agent);
-            add_faults(report, &agent.label, agent.faults, &agent.forfeits);
+            agent.add_moves_and_faults(&mut report);
         }
+        report
     }
+}
 
-    /// A row for each table.
-    pub(super) fn sheet(&self) -> Sheet {
-        let mut sheet = Sheet::default();
-        for table in &self.tables {
-            let result = &table.result;
-            let row = sheet
-                .row()
-                .set("agent", &*table.agent)
-                .set("against", table.table_name())
-                .set("games", result.games)
-                .set_estimate("win_rate", Some((result.win_rate, result.ci95)))
-                .set_estimate("luck_adjusted", table.adjusted())
-                .set(
-                    "games_factor",
-                    result.luck_adjusted.as_ref().map(|adjusted| adjusted.games_factor),
-                )
-                .set_estimate("mean_place", Some((result.mean_place, result.mean_place_ci95)));
-            for (seat, (&rate, &interval)) in
-                result.seat_win_rates.iter().zip(&result.seat_ci95).enumerate()
-            {
-                row.set_estimate(&format!("seat_{seat}"), Some((rate, interval)));
-            }
-            row.set("faults", result.faults).set_all("style_", &table.details[0].style);
-            row.set_all("rules_", &self.rules).set("seed", self.seed);
-        }
-        sheet
-    }
+fn even_share(request: &Request) -> f64 {
+    1.0 / request.rules.players() as f64
+}
+
+fn chart(rows: &[Estimate], request: &Request) -> Block<'static> {
+    Block::Chart(Chart::intervals(rows, (even_share(request), "even share"), percent))
+}
+
+fn titled(request: &Request, others: &str, played: u64) -> Report<'static> {
+    let Request { rules, seed, agents, .. } = request;
+    Report::new(
+        format!("{} against {others}", agents[0].name()),
+        format!("{rules}; {}, each deal from every seat; seed {seed}", games(played)),
+    )
 }
