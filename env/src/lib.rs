@@ -65,7 +65,7 @@ pub use history::History;
 pub use interrupt::{Interrupt, Interrupted};
 pub use legal::{IllegalMove, LegalMoves};
 pub use moves::Move;
-pub use notation::ParseError;
+pub use notation::{Character, ParseError};
 pub use observation::{Field, Layout, View};
 pub use pile::Pile;
 pub use position::{Draw, DrawPurpose, Player, Position, Status};

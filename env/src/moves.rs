@@ -82,7 +82,8 @@ impl FromStr for Move {
             "pass" => Ok(Move::Pass),
             "flip" => Ok(Move::Flip),
             attack => parse_attack(attack).ok_or_else(|| {
-                ParseError::new(text, "a move (pass, flip, or an attack such as ax2b)")
+                let expected = "a move (pass, flip, or an attack such as ax2b)";
+                ParseError::new(text, expected, |symbol| symbol.is_ascii_alphanumeric())
             }),
         }
     }

@@ -30,6 +30,10 @@ pub enum Rank {
 
 const SYMBOLS: &str = "23456789TJQKA";
 
+fn is_symbol(symbol: char) -> bool {
+    SYMBOLS.contains(symbol)
+}
+
 /// For each rank, the ranks that it beats: all lower ones, except that 2, 3 and 4 beat an ace.
 const VICTIMS: [u16; Rank::COUNT] = {
     let ace = Rank::Ace as usize;
@@ -97,7 +101,7 @@ impl FromStr for Rank {
     fn from_str(text: &str) -> Result<Self, ParseError> {
         match text.parse::<Cards>().as_deref() {
             Ok(&[rank]) => Ok(rank),
-            _ => Err(ParseError::new(text, "a card (one of 23456789TJQKA)")),
+            _ => Err(ParseError::new(text, "a card (one of 23456789TJQKA)", is_symbol)),
         }
     }
 }
@@ -193,7 +197,9 @@ impl FromStr for Cards {
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let cards: Option<Cards> = symbols(text).map(Rank::from_symbol).collect();
-        cards.ok_or_else(|| ParseError::new(text, "a string of cards (each one of 23456789TJQKA)"))
+        cards.ok_or_else(|| {
+            ParseError::new(text, "a string of cards (each one of 23456789TJQKA)", is_symbol)
+        })
     }
 }
 

@@ -150,7 +150,8 @@ impl FromStr for Zone {
         };
         let cards: Option<Vec<Card>> = symbols(text).take(4).map(card).collect();
         cards.and_then(|cards| cards.try_into().ok()).map(Zone).ok_or_else(|| {
-            ParseError::new(text, "a zone (three of 23456789TJQKA, ? for face down, - for empty)")
+            let expected = "a zone (three of 23456789TJQKA, ? for face down, - for empty)";
+            ParseError::new(text, expected, |symbol| card(symbol).is_some())
         })
     }
 }

@@ -7,7 +7,9 @@ use crate::formats::{ENV, GAME, POSITION, RECORDS};
 use crate::support::{assert_refused, legal_action, random_opponents, seeded};
 
 #[test]
-fn input_takes_lower_case_spaces_and_ten() {
+fn input_takes_lower_case_spaces_suits_and_ten() {
+    assert_eq!("K♠10♥\u{fe0f}?".parse::<Zone>().unwrap().to_string(), "KT?");
+    assert_eq!("♦2 ♣7 A♤ A♡ A♢ A♧".parse::<Cards>().unwrap().to_string(), "27AAAA");
     assert_eq!("10".parse(), Ok(Rank::Ten));
     assert_eq!(" 2 7 10 k a".parse::<Cards>().unwrap().to_string(), "27TKA");
     assert_eq!("10-?".parse::<Zone>().unwrap().to_string(), "T-?");
@@ -27,6 +29,9 @@ fn bad_notation_is_quoted_briefly_and_harmlessly() {
     for text in ["K4", "K4??", "K4x"] {
         assert_refused(text.parse::<Zone>(), "is not a zone");
     }
+    assert_refused("K4–".parse::<Zone>(), "it has the character '–' (U+2013)");
+    assert_refused("10 k x".parse::<Cards>(), "it has the character 'x' (U+0078)");
+    assert_refused("a×2b".parse::<Move>(), "it has the character '×' (U+00D7)");
     let message = "\u{1b}[2J".repeat(1000).parse::<Cards>().unwrap_err().to_string();
     assert!(message.len() < 200 && !message.contains('\u{1b}'));
 }

@@ -85,6 +85,23 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 }
 
 #[test]
+fn games_may_be_spread_over_lines_and_such_a_file_cut_anywhere() {
+    let pretty = format!("{:#}\n", unfinished()).replace('\n', "\r\n");
+    let (record, lines) =
+        (serde_json::from_str::<Record>(&pretty).unwrap(), pretty.lines().count());
+    let games = read(format!("\u{feff}{pretty}{}\n\n{pretty}", unfinished()).as_bytes());
+    let games: Vec<_> = games.into_iter().map(Result::unwrap).collect();
+    assert_eq!(games, [1, lines + 1, lines + 3].map(|line| (line, record.clone())));
+
+    for length in pretty.len() + 1..2 * pretty.len() - 2 {
+        let cut = pretty.repeat(2).as_bytes()[..length].to_vec();
+        let last = String::from_utf8_lossy(&cut).trim_end().lines().count();
+        let games = read(&cut);
+        assert!(matches!(games[..], [Ok(_), Err(ReadError::CutOff { line })] if line == last));
+    }
+}
+
+#[test]
 fn a_file_cut_anywhere_in_its_last_line_gives_up_its_whole_games() {
     let line = format!("{}\n", unfinished());
     for length in line.len() + 1..2 * line.len() - 1 {
@@ -110,7 +127,12 @@ fn a_bad_line_is_named_and_ends_the_reading() {
         (br#"{"deal":{},"format":"peace-record/2"}"#.as_slice(), "peace-record/2"),
         (b"{\"format\": 1}".as_slice(), "line 2, column 12: invalid type"),
         (b"# games", "each line must be one game"),
-        (b"{", "each game must be on one line"),
+        (b"{", "line 2, column 1: this game is cut off"),
+        (b"{\"turns\": [", "line 2, column 11: this game is cut off"),
+        (b"{\"forma", "line 2, column 7: this game is cut off"),
+        (b"{\n\"deal\":\n\n7}", "line 5, column 1: invalid type"),
+        (b"{\n\"\xe9\": 1}", "line 3 is not UTF-8"),
+        ("{“format”: 1}".as_bytes(), "key must be a string, at the character '“' (U+201C)"),
         (b"\xff\xfe{\0", "line 2 is not UTF-8"),
     ] {
         let mut games = read(&[good.as_bytes(), bad, good.as_bytes()].join(&b'\n'));
@@ -123,4 +145,6 @@ fn a_bad_line_is_named_and_ends_the_reading() {
 fn an_endless_line_is_refused() {
     let endless = BufReader::new(b"\n".chain(std::io::repeat(b' ')));
     assert_refused(RecordReader::new(endless).next().unwrap(), "line 2 is longer than the limit");
+    let endless = BufReader::new(b"{\n".chain(std::io::repeat(b'\n')));
+    assert_refused(RecordReader::new(endless).next().unwrap(), "line 1 is longer than the limit");
 }
