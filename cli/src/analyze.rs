@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use peace_agents::Budget;
-use peace_env::{Move, MoveClass, Rng, Seat};
+use peace_env::{Interrupt, Move, MoveClass, Rng, Seat};
+use peace_host::note;
+use peace_table::narration::{Narrator, percent};
+use peace_table::sketch::{Estimate, Sketch};
 use serde_json::json;
 
-use crate::narration::{Narrator, percent};
 use crate::output::{Provenance, print_json};
-use crate::sketch::{Estimate, Sketch};
 use crate::thinking::ThinkingArgs;
-use crate::{coach, files, screen};
+use crate::{files, screen};
 
 const DEFAULT_SIMS: u32 = 100_000;
 const LIMIT_MIB: usize = 1;
@@ -57,22 +58,16 @@ pub(crate) fn run(args: Args) -> anyhow::Result<()> {
         None => (files::input_name(&args.file), read(&args.file)?),
     };
     let estimate = Sketch::parse(&text)
-        .and_then(|sketch| Ok(sketch.analyze(&model, budget, &mut Rng::new(seed))?))
+        .and_then(|sketch| {
+            sketch.analyze(&*model, budget, &mut Rng::new(seed), Interrupt::default())
+        })
         .context(source)?;
     if !args.json {
         return Ok(print(&estimate, budget)?);
     }
-    let Estimate { position, moves, win_chances, exact, samples } = &estimate;
-    let moves: Vec<_> =
-        moves.iter().map(|(mv, chance)| json!({"move": mv, "win_probability": chance})).collect();
-    let provenance = Provenance::new(Some(position.rules()), Some(seed));
-    let result = json!({
-        "moves": moves,
-        "exact": exact,
-        "win_chances": win_chances,
-        "samples": samples,
-        "budget": budget.to_string(),
-    });
+    let provenance = Provenance::new(Some(estimate.position.rules()), Some(seed));
+    let mut result = json!(estimate);
+    result["budget"] = budget.to_string().into();
     print_json(&provenance.with_model("analysis", model.hash()), &result)
 }
 
@@ -81,7 +76,7 @@ fn read(path: &Path) -> anyhow::Result<String> {
     if path != "-" || !io::stdin().is_terminal() {
         return files::read_text(path, LIMIT_MIB);
     }
-    writeln!(io::stderr(), "{INVITATION}\n")?;
+    note(format!("{INVITATION}\n"));
     let mut text = String::new();
     for line in io::stdin().lock().lines() {
         let line = line.context("cannot read standard input")?;
@@ -99,7 +94,7 @@ fn read(path: &Path) -> anyhow::Result<String> {
 }
 
 fn print(estimate: &Estimate, budget: Budget) -> io::Result<()> {
-    let Estimate { position, moves, win_chances, exact, samples } = estimate;
+    let Estimate { position, moves, win_chances, exact, .. } = estimate;
     let narrator = Narrator::new(&[], Some(position.turn()));
     let mut out = io::stdout();
     writeln!(out, "{}", position.rules())?;
@@ -119,19 +114,12 @@ fn print(estimate: &Estimate, budget: Budget) -> io::Result<()> {
         writeln!(out, "  {:>6}  {mv:<6} {action}{alike}", percent(chance))?;
     }
     writeln!(out)?;
-    // A reason would name cards that were only made up for one sample.
-    if let Some(hint) = coach::hint(position, &narrator, moves).filter(|_| *samples == 1) {
+    if let Some(hint) = estimate.hint(&narrator) {
         screen::paragraph("", &hint.text)?;
     }
     let seats = position.rules().seats().filter(|&seat| position[seat].is_in());
     let chance = |seat: Seat| format!("seat {seat} {}", percent(win_chances[seat.index()]));
     screen::paragraph("Chances to win: ", &seats.map(chance).collect::<Vec<_>>().join(", "))?;
-    match (exact, samples) {
-        (true, _) => writeln!(out, "These figures are exact, for perfect play by both sides."),
-        (false, 1) => writeln!(out, "These figures are estimates ({budget})."),
-        (false, _) => writeln!(
-            out,
-            "These figures are estimates ({budget}), averaged over {samples} ways to fill the piles."
-        ),
-    }
+    let work = if *exact { String::new() } else { format!(" The search had {budget}.") };
+    screen::paragraph("", &(estimate.basis() + &work))
 }

@@ -19,7 +19,6 @@ mod review;
 mod screen;
 mod serve;
 mod simulate;
-mod sketch;
 mod thinking;
 mod tournament;
 mod train;
@@ -28,8 +27,10 @@ mod war;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use clap::builder::Styles;
 use clap::{CommandFactory, Parser};
-use peace_table::{coach, narration};
+use peace_host::note;
+use peace_table::narration;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -99,11 +100,20 @@ fn run(command: Command) -> anyhow::Result<()> {
     }
 }
 
+/// Like `refusal.exit()`, which would pass on the escapes in the arguments that it quotes.
+fn refuse(refusal: clap::Error) -> ! {
+    match Command::command().styles(Styles::plain()).try_get_matches() {
+        Err(plain) if plain.use_stderr() => note(plain.render().ansi().to_string().trim_end()),
+        _ => refusal.exit(),
+    }
+    std::process::exit(refusal.exit_code())
+}
+
 fn main() -> ExitCode {
     // Only the trainer knows its flags.
     let command = match std::env::args_os().skip(1).eq(["help", "train"]) {
         true => Command::parse_from(["peace", "train", "--help"]),
-        false => Command::parse(),
+        false => Command::try_parse().unwrap_or_else(|refusal| refuse(refusal)),
     };
     let Err(error) = run(command) else {
         return ExitCode::SUCCESS;
@@ -113,6 +123,6 @@ fn main() -> ExitCode {
     if bare.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    let _ = writeln!(io::stderr(), "error: {error:#}");
+    note(format_args!("error: {error:#}"));
     ExitCode::from(if error.is::<options::UsageError>() { 2 } else { 1 })
 }

@@ -22,7 +22,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Records, a game a line, or a saved game; - reads standard input
+    /// Records or a saved game, packed if the name ends in .gz; - reads standard input
     file: PathBuf,
     /// Only this game, counting from 1
     #[arg(long, value_name = "N")]

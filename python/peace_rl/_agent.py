@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, TypedDict
 
 from peace_rl import _native
 from peace_rl._options import Flags, Floats, Integers, View, action_array, seed_or_random, whole
-from peace_rl._positions import Position, parse_position
+from peace_rl._positions import Position, parse_position, position_text
 from peace_rl._streams import private_stdout
 
 Policy: TypeAlias = Callable[[Floats, Flags], Any]
@@ -26,11 +26,18 @@ class MoveValue(TypedDict):
 
 
 class Analysis(TypedDict):
-    """Every legal move, best first, and each seat's chance to win after the best."""
+    """Every legal move, best first, and each seat's chance to win after the best.
+
+    `samples` ways to fill the piles were averaged, and `exhaustive` says whether those are all.
+    `basis` is a sentence that tells a person how far to trust the figures.
+    """
 
     moves: list[MoveValue]
     win_chances: list[float]
     exact: bool
+    samples: int
+    exhaustive: bool
+    basis: str
 
 
 class Agent:
@@ -92,9 +99,12 @@ class Agent:
         return self._native.win_chances(parse_position(position))
 
     def analyze(self, position: Position, *, sims: int = 2000, seed: int | None = None) -> Analysis:
-        """The chance to win after each legal move, from a search with its network."""
+        """The chance to win after each legal move, from a search with its network.
+
+        Piles may be given by their size. What does not follow from the rest is averaged over.
+        """
         budget = whole("sims", sims, 1, _MAX_SIMS)
-        found = self._native.analyze(parse_position(position), budget, seed_or_random(seed))
+        found = self._native.analyze(position_text(position), budget, seed_or_random(seed))
         analysis: Analysis = json.loads(found)
         return analysis
 

@@ -8,12 +8,16 @@ from peace_rl import _native
 from peace_rl._options import Flags, Floats, View, action_number, checked_seat, make_config
 
 Position: TypeAlias = Mapping[str, Any] | str | bytes
-"""A position as in the bot protocol: a dictionary, or its JSON text."""
+"""A position as in the bot protocol: a dictionary, or its JSON text. Or the short form."""
 
 MAX_POSITION_MIB = 1
 
 
 def parse_position(position: Position) -> _native.Position:
+    return _native.Position(position_text(position))
+
+
+def position_text(position: Position) -> str:
     if isinstance(position, Mapping):
         text = json.dumps(dict(position), default=_plain_number)
     elif isinstance(position, bytes):
@@ -24,7 +28,7 @@ def parse_position(position: Position) -> _native.Position:
         raise TypeError(f"a position is a dictionary or JSON text, not {type(position).__name__}")
     if len(text) > MAX_POSITION_MIB << 20:
         raise ValueError(f"a position has at most {MAX_POSITION_MIB} MiB")
-    return _native.Position(text)
+    return text
 
 
 def _plain_number(value: object) -> object:

@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use peace_agents::{AgentSpec, Budget, analyze_batch};
-use peace_env::{Decision, Interrupt, Opponents, Rng, Seat};
+use peace_agents::{AgentSpec, Budget};
+use peace_env::{Interrupt, Opponents, Rng, Seat};
 use peace_models::Model;
+use peace_table::sketch::Sketch;
 use pyo3::prelude::*;
 
 use crate::callable::Callable;
 use crate::config::word;
 use crate::errors::{from_agent, invalid};
 use crate::interruptible::Interruptible;
-use crate::position::Position;
+use crate::position::{Position, refused};
 use crate::threads::{check_interrupt, interruptibly};
 
 #[pyclass(frozen, module = "peace_rl._native")]
@@ -121,14 +122,12 @@ impl Agent {
         Ok(self.model()?.win_chances(&position.0))
     }
 
-    fn analyze(&self, py: Python, position: &Position, sims: u32, seed: u64) -> PyResult<String> {
-        let (model, position) = (self.model()?, position.0.clone());
+    fn analyze(&self, py: Python, position: &str, sims: u32, seed: u64) -> PyResult<String> {
+        let (sketch, model) = (Sketch::parse(position).map_err(refused)?, self.model()?);
         let search = move || {
             let (rng, is_interrupted) = (&mut Rng::new(seed), || check_interrupt().is_err());
-            let decision =
-                Decision::new(&position, rng).with_interrupt(Interrupt::when(&is_interrupted));
-            analyze_batch(&*model, Budget::Sims(sims), &mut [decision])
+            sketch.analyze(&*model, Budget::Sims(sims), rng, Interrupt::when(&is_interrupted))
         };
-        serde_json::to_string(&interruptibly(py, 1, search)?.map_err(invalid)?[0]).map_err(invalid)
+        serde_json::to_string(&interruptibly(py, 1, search)?.map_err(refused)?).map_err(invalid)
     }
 }

@@ -2,6 +2,7 @@
 
 use numpy::{IntoPyArray, PyArray1};
 use peace_env::{Move, Seat, View};
+use peace_table::sketch::{Sketch, SketchError};
 use pyo3::prelude::*;
 
 use crate::config::word;
@@ -12,6 +13,10 @@ pub(crate) type Seen<'py> = (Bound<'py, PyArray1<f32>>, Bound<'py, PyArray1<bool
 
 #[pyclass(frozen, module = "peace_rl._native")]
 pub(crate) struct Position(pub(crate) peace_env::Position);
+
+pub(crate) fn refused(cause: SketchError) -> PyErr {
+    invalid(format_args!("the position is refused: {cause}"))
+}
 
 pub(crate) fn out_of_range(action: i64, actions: usize) -> String {
     format!("action {action} is out of range: this table has {actions} actions, numbered from 0")
@@ -49,9 +54,10 @@ pub(crate) fn observe<'py>(
 #[pymethods]
 impl Position {
     #[new]
-    fn new(json: &str) -> PyResult<Self> {
-        let refused = |cause| invalid(format_args!("the position is refused: {cause}"));
-        serde_json::from_str(json).map(Self).map_err(refused)
+    fn new(text: &str) -> PyResult<Self> {
+        // Whole positions in JSON come by the million, and have nothing to infer.
+        let position = serde_json::from_str(text).or_else(|_| Sketch::parse(text)?.to_position());
+        position.map(Self).map_err(refused)
     }
 
     fn observe<'py>(&self, py: Python<'py>, view: &str, seat: Option<u8>) -> PyResult<Seen<'py>> {

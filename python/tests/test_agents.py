@@ -42,6 +42,7 @@ def test_observe_shows_what_an_environment_shows(view):
 def test_a_position_may_be_text_as_people_save_it():
     text = json.dumps(POSITION, indent=1).lower().replace("\n", "\r\n")
     forms = [text, "\ufeff" + text, text.encode("utf-8-sig"), text.encode("utf-16")]
+    forms.append(text.replace("k4", "K♠4♥").encode("utf-16"))
     for form in [*forms, POSITION | {"turn": np.int64(1)}]:
         assert np.array_equal(peace_rl.observe(form)[0], peace_rl.observe(POSITION)[0])
 
@@ -52,10 +53,12 @@ def test_a_position_may_be_text_as_people_save_it():
         (POSITION | {"main": 40}, ValueError, "40 in the main pile"),
         (POSITION | {"rules": {"player": 3}}, ValueError, "unknown field `player`"),
         ("{", ValueError, "the position is refused"),
+        ("{“turn”: 0}", ValueError, "the character '“'"),
+        ("K4? 3, 7A? 1", ValueError, "some of its cards are not known"),
         (" " * 2**21, ValueError, "at most 1 MiB"),
         (None, TypeError, "a dictionary or JSON text"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_wrong_position_is_refused_with_the_reason(position, error, words):
     with pytest.raises(error, match=words):
@@ -90,6 +93,16 @@ def test_analysis_values_every_legal_move():
     assert {value["move"] for value in analysis["moves"]} == set(peace_rl.legal_moves(POSITION))
     solved = champion.analyze(LAST_BATTLE)
     assert (solved["exact"], solved["win_chances"]) == (True, [1, 0, 0])
+
+
+def test_analysis_infers_what_follows_and_says_what_it_averaged_over():
+    champion, position = peace_rl.Agent("champion"), "2QA [3QT6], 598 [8A7K], main 0"
+    inferred = champion.analyze(position, sims=100_000)
+    assert inferred["exact"] and inferred["win_chances"][0] == pytest.approx(0.514, abs=5e-4)
+    assert {value["move"] for value in inferred["moves"]} == set(peace_rl.legal_moves(position))
+    averaged = champion.analyze("?-- 0, J-- 0", sims=1)
+    assert averaged["win_chances"][0] == pytest.approx(15 / 51)
+    assert not averaged["exact"] and "averaged over all 13 ways" in averaged["basis"]
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,7 @@ pub mod review;
 mod save;
 mod seats;
 mod session;
+pub mod sketch;
 #[cfg(test)]
 mod tests;
 

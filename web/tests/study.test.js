@@ -155,6 +155,7 @@ test(
     await page.getByRole("img", { name: "Main pile: 37 cards" }).waitFor();
     await press(page, "Ask the coach");
     await page.getByText("Best is to").waitFor();
+    await page.getByText(/averaged over \d+ ways/).waitFor();
 
     await page.getByRole("textbox", { name: "Seat 1’s deck" }).fill("AAAA");
     await press(page, "Ask the coach");
@@ -162,6 +163,17 @@ test(
     await page.getByRole("textbox", { name: "Seat 1’s deck" }).fill("2");
     await page.getByLabel("The main pile is gone").check();
     await page.getByRole("img", { name: "Casualties: 38 cards" }).waitFor();
+
+    await press(page, "JSON");
+    const seats = [
+      { zone: "2♠Q♥A♦", deck: "3QT6" },
+      { zone: "598", deck: "8A7K" },
+    ];
+    await page.getByLabel("paste another").fill(JSON.stringify({ main: 0, seats }));
+    await press(page, "Load");
+    await press(page, "Ask the coach");
+    await page.getByText("These figures are exact").waitFor();
+    assert.equal(await page.locator(".moves b").first().textContent(), "51.4%");
 
     await press(page, "JSON");
     await page.getByLabel("paste another").fill(JSON.stringify(OPENING.position).toLowerCase());

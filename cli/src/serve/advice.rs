@@ -8,15 +8,12 @@ use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use peace_arena::{Cancel, Reviewer};
-use peace_env::Rng;
 use peace_models::Model;
-use peace_table::narration::Narrator;
-use peace_table::{coach, review};
-use serde_json::{Value, json};
+use peace_table::sketch::Sketch;
+use peace_table::{page, review};
 
 use super::App;
-use super::error::{ApiError, ApiResult, Body};
-use crate::sketch::Sketch;
+use super::error::{ApiError, Body};
 
 const REVIEW_TIME: Duration = Duration::from_secs(120);
 
@@ -65,29 +62,9 @@ async fn review(State(app): State<Arc<App>>, Path(id): Path<String>) -> impl Int
     })?
 }
 
-async fn analysis(
-    State(app): State<Arc<App>>,
-    Body(sketch): Body<Sketch>,
-) -> ApiResult<Json<Value>> {
-    app.think(move |_, _| {
-        let estimate = sketch
-            .analyze(&Model::shipped(), peace_agents::Budget::Sims(10_000), &mut Rng::new(0))
-            .map_err(ApiError::invalid)?;
-        let narrator = Narrator::new(&[], None);
-        let moves = estimate.moves.iter().map(|&(mv, chance)| {
-            let action = narrator.describe(&estimate.position, mv);
-            json!({ "move": mv, "action": action, "win_probability": chance })
-        });
-        // A hint's reason could name cards that were only made up to fill the piles.
-        let is_complete = estimate.samples == 1;
-        let hint = coach::hint(&estimate.position, &narrator, &estimate.moves);
-        Ok(Json(json!({
-            "hint": hint.filter(|_| is_complete),
-            "moves": moves.collect::<Vec<_>>(),
-            "win_chances": estimate.win_chances,
-            "exact": estimate.exact,
-            "position": estimate.position,
-        })))
+async fn analysis(State(app): State<Arc<App>>, Body(sketch): Body<Sketch>) -> impl IntoResponse {
+    app.think(move |_, interrupt| {
+        page::analyze(&sketch, &*Model::shipped(), interrupt).map(Json).map_err(ApiError::invalid)
     })
     .await
 }

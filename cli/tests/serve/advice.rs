@@ -41,3 +41,13 @@ fn the_editor_needs_only_pile_sizes() {
     assert_eq!(server.play(&game, "ax1b").ok()["places"], json!([1, 2]));
     ask("-77").refused(422, "only 52");
 }
+
+#[test]
+fn the_editor_infers_what_follows_from_a_position() {
+    let seats = json!([{ "zone": "2QA", "deck": "3QT6" }, { "zone": "598", "deck": "8A7K" }]);
+    let position =
+        json!({ "rules": { "players": 2 }, "turn": 0, "casualties": 38, "seats": seats });
+    let analysis = Server::start(&[]).post("analysis", position).ok();
+    assert!((analysis["win_chances"][0].as_f64().unwrap() - 0.514).abs() < 0.0005, "{analysis}");
+    assert!(analysis["exact"] == true && analysis["hint"].is_object());
+}

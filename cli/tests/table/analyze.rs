@@ -34,7 +34,14 @@ fn an_endgame_is_exact_and_its_best_move_explained() {
 fn sizes_alone_are_averaged_over() {
     let out = Home::new().ok("analyze --position 'K4? 3, 7A? 1, Q2? 0' --sims 2000", "");
     assert_says(&out, "Main pile: 39 cards.");
-    assert_says(&out, "averaged over 8 ways");
+    assert_says(&out, "averaged over 8 ways to fill the piles at random");
+}
+
+#[test]
+fn what_follows_from_a_typed_position_is_inferred() {
+    let out = Home::new().ok("analyze --position '2♠Q♥A♦ [3QT6], 598 [8A7K], main 0'", "");
+    assert_says(&out, "chance move 51.4%");
+    assert_says(&out, "These figures are exact");
 }
 
 #[test]
@@ -46,5 +53,6 @@ fn a_fault_is_named_with_its_place() {
     home.fails("analyze -", &OPENING.replace("41", "40"), 1, "44 cards are unseen");
     home.fails("analyze -", &" ".repeat(2 << 20), 1, "larger than the limit of 1 MiB");
     home.fails("analyze --model none.safetensors", OPENING, 1, "none.safetensors");
+    home.fails("analyze --position “K4?,7A?”", "", 1, "the character '“' (U+201C)");
     home.fails("analyze --sims 0", OPENING, 2, "--sims");
 }

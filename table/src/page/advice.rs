@@ -1,15 +1,21 @@
 //! What the page is told by the coach, the review and the position editor.
 
+use peace_agents::Budget;
 use peace_arena::Review;
-use peace_env::{Interrupt, ReplayedTurn};
+use peace_env::{Interrupt, ReplayedTurn, Rng};
 use peace_models::Evaluator;
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::game::BrowserGame;
 use super::view::GameView;
 use crate::TableError;
 use crate::coach::{self, Advice, Outlook};
+use crate::narration::Narrator;
 use crate::review::{LEAST_COSTS, LeastCosts};
+use crate::sketch::{Sketch, SketchError};
+
+const EDITOR: Budget = Budget::Sims(10_000);
 
 /// An answer that holds for one state of a game.
 #[derive(Clone, Debug, Serialize)]
@@ -71,4 +77,21 @@ impl BrowserGame {
         let actions = replay.turns.iter().zip(best).map(actions).collect();
         Ok(ReviewView { game: self.view(id, 0)?, review, actions, least_costs: LEAST_COSTS })
     }
+}
+
+/// The answer to the position editor: an estimate, with its moves in words, a hint, and a position
+/// to play on from.
+pub fn analyze(
+    sketch: &Sketch,
+    adviser: &dyn Evaluator,
+    interrupt: Interrupt,
+) -> Result<Value, SketchError> {
+    let estimate = sketch.analyze(adviser, EDITOR, &mut Rng::new(0), interrupt)?;
+    let (mut answer, narrator) = (json!(estimate), Narrator::new(&[], None));
+    for (row, &(mv, _)) in estimate.moves.iter().enumerate() {
+        answer["moves"][row]["action"] = narrator.describe(&estimate.position, mv).into();
+    }
+    answer["hint"] = json!(estimate.hint(&narrator));
+    answer["position"] = json!(estimate.position);
+    Ok(answer)
 }

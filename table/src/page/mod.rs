@@ -8,7 +8,7 @@ mod game;
 mod start;
 mod view;
 
-pub use advice::{AtRevision, ReviewView};
+pub use advice::{AtRevision, ReviewView, analyze};
 pub use bots::{Bots, Options, default_name};
 pub use game::{BrowserGame, check_size};
 pub use start::{NewGame, Upload};

@@ -1,27 +1,93 @@
 // A position while it is being edited. A `?` in a pile is a card whose rank is not known.
 
-/** @import { Position } from "./types.js" */
+/** @import { Position, Rules, SeatCards } from "./types.js" */
 
 const DECK = 52;
 const MAX_SEATS = 100;
-const MAX_PILE = 50 * DECK;
+const MAX_DECKS = 50;
+const MAX_REINFORCEMENT_DECKS = 9;
+const MAX_PILE = MAX_DECKS * DECK;
 
-/** @type {(text: string) => string} */
-const symbols = (text) => text.replace(/[\s,]/g, "").replaceAll("10", "T").toUpperCase();
+/** @type {(text: string) => string} Suits mean nothing. */
+const symbols = (text) =>
+  text
+    .replace(/[\s,♠-♧]|\ufe0e|\ufe0f/g, "")
+    .replaceAll("10", "T")
+    .toUpperCase();
+
+/** @type {(value: unknown, stray: RegExp) => string} Names the first stray character, if any. */
+function withStray(value, stray) {
+  const [found] = (typeof value === "string" && stray.exec(value)) || [];
+  const number = found?.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
+  return found ? `; it has the character ${found} (U+${number})` : "";
+}
+
+/** @type {(value: any, name: string, least: number, most: number) => number} */
+function whole(value, name, least, most) {
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  throw new Error(`${name} must be a whole number from ${least} to ${most}`);
+}
 
 /**
  * @param {unknown} value A number of unknown cards, or the cards.
  * @param {string} name
  */
 export function pile(value, name) {
-  if (typeof value === "number" && Number.isInteger(value) && value >= 0 && value <= MAX_PILE) {
-    return "?".repeat(value);
-  }
+  if (typeof value === "number") return "?".repeat(whole(value, name, 0, MAX_PILE));
   const cards = typeof value === "string" ? symbols(value) : null;
-  if (cards === null || !/^[2-9TJQKA?]*$/.test(cards)) {
-    throw new Error(`${name} is neither a number nor cards such as 7KA`);
+  if (cards === null || !/^[2-9TJQKA?]*$/.test(cards) || cards.length > MAX_PILE) {
+    const stray = withStray(cards, /[^2-9TJQKA?]/u);
+    throw new Error(`${name} is neither a number nor cards such as 7KA${stray}`);
   }
   return cards;
+}
+
+/** @type {(seat: any, index: number) => SeatCards} */
+function readSeat(seat, index) {
+  const name = `seat ${index}`;
+  const zone = typeof seat?.zone === "string" ? symbols(seat.zone) : "";
+  if (!/^[2-9TJQKA?-]{3}$/.test(zone)) {
+    throw new Error(`${name} needs a zone such as K4?${withStray(zone, /[^2-9TJQKA?-]/u)}`);
+  }
+  const left = seat.decks_left ?? undefined;
+  if (left !== undefined) whole(left, `${name}’s decks left`, 0, MAX_REINFORCEMENT_DECKS - 1);
+  return {
+    zone,
+    deck: pile(seat.deck ?? "", `${name}’s deck`),
+    next_deck: pile(seat.next_deck ?? "", `${name}’s next deck`) || undefined,
+    decks_left: left,
+  };
+}
+
+/** @type {(rules: any, seats: number) => Rules} */
+function readRules(rules, seats) {
+  const { players = seats, decks, reinforcement_decks = 1, blind_attacks = false, ...rest } = rules;
+  const [unknown] = Object.keys(rest);
+  if (unknown !== undefined) throw new Error(`there is no rule called ${unknown}`);
+  if (typeof blind_attacks !== "boolean") throw new Error("blind_attacks must be true or false");
+  return {
+    players: whole(players, "players", 2, MAX_SEATS),
+    decks: decks === undefined || decks === null ? undefined : whole(decks, "decks", 1, MAX_DECKS),
+    reinforcement_decks: whole(
+      reinforcement_decks,
+      "reinforcement_decks",
+      1,
+      MAX_REINFORCEMENT_DECKS,
+    ),
+    blind_attacks,
+  };
+}
+
+/** @param {string} text */
+function readJson(text) {
+  try {
+    return JSON.parse(text.trim()) ?? {};
+  } catch (cause) {
+    const stray = withStray(text.trim(), /[^\t\n\r -~♠-♧\p{Variation_Selector}]|'/u);
+    throw new Error(`this is not JSON${stray || `: ${/** @type {Error} */ (cause).message}`}`, {
+      cause,
+    });
+  }
 }
 
 /** @type {(position: Position) => number} The cards that are at no seat. */
@@ -36,27 +102,22 @@ function cardsLeft({ rules, seats }) {
  * @returns {Position}
  */
 export function parse(text) {
-  const { rules, seats, turn = 0, passes = 0, main, casualties = "" } = JSON.parse(text.trim());
+  const { rules, seats, turn = 0, passes = 0, main, casualties = "" } = readJson(text);
   if (!Array.isArray(seats) || seats.length < 2 || seats.length > MAX_SEATS) {
     throw new Error(`a position has 2 to ${MAX_SEATS} seats`);
   }
   const position = {
-    rules: { players: seats.length, reinforcement_decks: 1, blind_attacks: false, ...rules },
-    turn,
-    passes,
-    main,
+    rules: readRules(rules ?? {}, seats.length),
+    turn: whole(turn, "turn", 0, seats.length - 1),
+    passes: whole(passes, "passes", 0, 2 ** 32 - 1),
+    main: whole(main ?? 0, "main", 0, MAX_PILE),
     casualties: pile(casualties, "casualties"),
-    seats: seats.map((seat, index) => {
-      const zone = symbols(String(seat?.zone));
-      if (!/^[2-9TJQKA?-]{3}$/.test(zone))
-        throw new Error(`seat ${index} needs a zone such as K4?`);
-      const deck = pile(seat.deck ?? "", `seat ${index}’s deck`);
-      const next = seat.next_deck && pile(seat.next_deck, `seat ${index}’s next deck`);
-      return { zone, deck, next_deck: next || undefined, decks_left: seat.decks_left };
-    }),
+    seats: seats.map(readSeat),
   };
-  position.main ??= Math.max(0, cardsLeft(position) - position.casualties.length);
-  if (main === 0 && casualties === "") balance(position, true);
+  // While the main pile lasts there is no casualty, no empty slot and no next deck.
+  const gone =
+    main === 0 || position.seats.some((seat) => seat.zone.includes("-") || seat.next_deck);
+  if (!position.main && !position.casualties) balance(position, gone);
   return position;
 }
 

@@ -253,14 +253,13 @@ class EditorScreen {
   }
 
   /** @param {Analysis} analysis */
-  #verdict({ hint, moves, exact }) {
+  #verdict({ hint, moves, basis }) {
     const rows = moves
       .slice(0, MOST_MOVES)
       .map(({ action, win_probability }) =>
         h("li", {}, capital(action), h("b", {}, percent(win_probability, 1))),
       );
     const rest = moves.length - rows.length;
-    const basis = exact ? "These chances are exact." : "These chances are estimates.";
     return ui.panel(
       "The coach says",
       h(

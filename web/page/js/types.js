@@ -100,6 +100,7 @@
  * @property {{move: string, action: string, win_probability: number}[]} moves
  * @property {number[]} win_chances
  * @property {boolean} exact
+ * @property {string} basis How far to trust the figures, as a sentence.
  * @property {Position} position One way to fill in the cards that were not given.
  */
 

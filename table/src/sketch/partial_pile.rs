@@ -19,6 +19,10 @@ impl PartialPile {
         Self { known: Cards::default(), unknown, by_size: true }
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.known.len() + self.unknown
+    }
+
     pub(super) fn of_cards(text: &str) -> Result<Self, ParseError> {
         let unknown = text.matches('?').count();
         Ok(Self { known: text.replace('?', " ").parse()?, unknown, by_size: unknown > 0 })

@@ -2,10 +2,9 @@
 
 use std::str::FromStr;
 
-use anyhow::{Context, anyhow, bail, ensure};
-use peace_env::{Rules, Seat, Zone};
+use peace_env::{Character, Rules, Seat, Zone};
 
-use super::{PartialPile, SeatSketch, Sketch};
+use super::{ItemError, PartialPile, SeatSketch, Sketch, SketchError};
 
 #[derive(Default)]
 struct Reader {
@@ -16,23 +15,32 @@ struct Reader {
     words_read: Vec<String>,
 }
 
-pub(super) fn parse(text: &str) -> anyhow::Result<Sketch> {
+pub(super) fn parse(text: &str) -> Result<Sketch, SketchError> {
     let mut reader = Reader::default();
     for (number, line) in (1..).zip(text.lines()) {
         for item in items(line).map(str::trim).filter(|item| !item.is_empty()) {
-            let quoted: String = item.chars().take(40).collect();
-            reader
-                .read(&item.to_lowercase())
-                .with_context(|| format!("line {number}, {quoted:?}"))?;
+            reader.read(&item.to_lowercase()).map_err(|fault| SketchError::Item {
+                line: number,
+                item: item.chars().take(40).collect(),
+                fault: stray(item).map_or(fault, ItemError::Stray),
+            })?;
         }
     }
     let Reader { mut sketch, decks, reinforcement_decks, blind_attacks, .. } = reader;
-    ensure!(!sketch.seats.is_empty(), "there is no position; one looks like K4? 3, 7A? 1, Q2? 0");
+    if sketch.seats.is_empty() {
+        return Err(SketchError::Empty);
+    }
     sketch.rules =
         Rules::from_options(Some(sketch.seats.len()), decks, reinforcement_decks, blind_attacks)?;
     // Only a complete position in JSON has to list its casualties.
     sketch.seats[0].deck.by_size = true;
     Ok(sketch)
+}
+
+fn stray(item: &str) -> Option<Character> {
+    let is_known =
+        |c: char| c.is_ascii_alphanumeric() || c.is_whitespace() || "?-[],:=_".contains(c);
+    item.chars().map(Character).find(|found| !is_known(found.0) && !found.is_suit())
 }
 
 /// Splits at the commas and semicolons outside brackets.
@@ -45,12 +53,14 @@ fn items(line: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Reader {
-    fn read(&mut self, item: &str) -> anyhow::Result<()> {
+    fn read(&mut self, item: &str) -> Result<(), ItemError> {
         let in_word = |c: char| c.is_ascii_alphabetic() || matches!(c, '-' | '_');
         let (word, value) = item.split_at(item.find(|c| !in_word(c)).unwrap_or(item.len()));
         let value = value.trim_start_matches([':', '=', ' ', '\t']);
         let word = word.replace('_', "-");
-        ensure!(!self.words_read.contains(&word), "{word} is given twice");
+        if self.words_read.contains(&word) {
+            return Err(ItemError::Twice(word));
+        }
         match word.as_str() {
             "turn" => self.sketch.turn = Seat(number(value)?),
             "passes" => self.sketch.passes = number(value)?,
@@ -67,25 +77,22 @@ impl Reader {
 }
 
 /// A zone, then perhaps its deck, `next` with the next deck, and `left` with the decks left.
-fn seat(item: &str) -> anyhow::Result<SeatSketch> {
-    // Long enough for three tens and generous spaces.
-    const LONGEST_ZONE: usize = 20;
+fn seat(item: &str) -> Result<SeatSketch, ItemError> {
+    // In bytes: enough for three tens with their suits, and generous spaces.
+    const LONGEST_ZONE: usize = 48;
     let zone_ending_at = |end| Some((item.get(..end)?.parse::<Zone>().ok()?, &item[end..]));
     let Some((zone, rest)) = (3..=LONGEST_ZONE).find_map(zone_ending_at) else {
-        bail!(
-            "this is neither a seat, such as K4? 3, nor turn, passes, main, casualties, decks, \
-             reinforcement-decks or blind-attacks"
-        );
+        let like_a_zone = item.split_whitespace().next().filter(|word| word.len() == 3);
+        let fault = like_a_zone.and_then(|word| word.to_uppercase().parse::<Zone>().err());
+        return Err(fault.map_or(ItemError::Unknown, ItemError::Cards));
     };
+    let rest = rest.trim_start_matches(|c| Character(c).is_suit());
     let words: Vec<_> = item[..item.len() - rest.len()].split_whitespace().collect();
     if let [cards, last] = words[..]
         && last.parse::<u8>().is_ok()
         && !rest.trim_start().starts_with(|c: char| c == '[' || c.is_ascii_digit())
     {
-        let cards = cards.to_uppercase();
-        bail!(
-            "{last} could be a card or a deck's size; write {cards}{last}, {cards}? {last} or {cards}- {last}"
-        );
+        return Err(ItemError::CardOrSize { cards: cards.to_uppercase(), last: last.into() });
     }
     let (rest, left) = rest.split_once("left").map_or((rest, None), |(a, b)| (a, Some(b)));
     let (deck, next) = rest.split_once("next").map_or((rest, None), |(a, b)| (a, Some(b)));
@@ -98,17 +105,15 @@ fn seat(item: &str) -> anyhow::Result<SeatSketch> {
     })
 }
 
-fn pile(text: &str) -> anyhow::Result<PartialPile> {
+fn pile(text: &str) -> Result<PartialPile, ItemError> {
     let text = text.trim();
     if let Some(cards) = text.strip_prefix('[').and_then(|text| text.strip_suffix(']')) {
         return Ok(PartialPile::of_cards(&cards.replace(',', " "))?);
     }
     let size = if text.is_empty() { Ok(0_u16) } else { text.parse() };
-    let size =
-        size.map_err(|_| anyhow!("a pile is a number of cards, or cards in brackets: [9Q]"))?;
-    Ok(PartialPile::of_size(size.into()))
+    Ok(PartialPile::of_size(size.map_err(|_| ItemError::Pile)?.into()))
 }
 
-fn number<T: FromStr>(text: &str) -> anyhow::Result<T> {
-    text.trim().parse().map_err(|_| anyhow!("a small whole number is needed here"))
+fn number<T: FromStr>(text: &str) -> Result<T, ItemError> {
+    text.trim().parse().map_err(|_| ItemError::Number)
 }
