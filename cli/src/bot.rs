@@ -5,7 +5,9 @@ use std::io;
 use peace_agents::AgentSpec;
 use peace_agents::bot::{ServeError, serve};
 use peace_env::Rng;
+use peace_host::PrintableJson;
 
+use crate::files;
 use crate::options::{RuleArgs, seed_or_random};
 
 const EXAMPLES: &str = r#"Examples:
@@ -33,7 +35,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> anyhow::Result<()> {
     args.rules.rules()?;
     let (agent, rng) = (args.agent.build()?, &mut Rng::new(seed_or_random(args.seed)));
-    match serve(&*agent, io::stdin().lock(), io::stdout().lock(), rng) {
+    match serve(&*agent, files::open("-".as_ref())?, PrintableJson(io::stdout().lock()), rng) {
         Err(ServeError::Write(cause)) => Err(cause.into()),
         served => Ok(served?),
     }

@@ -90,7 +90,7 @@ fn print(check: &Check) -> io::Result<()> {
         return writeln!(out, "{}    {}{}", style("ok").green(), check.what, printable(&note));
     };
     writeln!(out, "{}  {}", style("FAIL").red().bold(), check.what)?;
-    fault.to_string().lines().try_for_each(|line| writeln!(out, "      {line}"))?;
+    fault.to_string().lines().try_for_each(|line| writeln!(out, "      {}", printable(line)))?;
     if !fault.request.is_empty() {
         writeln!(out, "      the request was:\n      {}", fault.request)?;
     }

@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 pub(crate) use peace_arena::Provenance;
+use peace_host::PrintableJson;
 use serde::Serialize;
 
 /// Prints one object: the keys of `provenance`, then those of `result`, which win a clash.
@@ -16,7 +17,7 @@ pub(crate) fn print_json(provenance: &Provenance, result: &impl Serialize) -> an
 
 /// Prints `object` as it is serialised, so that a large one is never held as text.
 pub(crate) fn print_object(object: &impl Serialize) -> io::Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
+    let mut out = PrintableJson(BufWriter::new(io::stdout().lock()));
     serde_json::to_writer_pretty(&mut out, object)?;
     writeln!(out).and_then(|()| out.flush())
 }

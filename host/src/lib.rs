@@ -11,5 +11,5 @@ mod write;
 pub use interrupt::on_interrupt;
 pub use lock::Lock;
 pub use read::{Text, is_gzip, read_text};
-pub use terminal::{note, printable, shell_word};
+pub use terminal::{PrintableJson, note, printable, shell_word};
 pub use write::{Draft, folder_of, remove_drafts, write_text, write_whole, write_whole_with};
