@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use peace_env::Interrupt;
 use peace_selfplay::OpenOrder;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
@@ -23,7 +24,9 @@ impl SelfPlay {
     fn play(&self, py: Python, first: u64, end: u64) -> PyResult<Vec<u8>> {
         let (order, stop) = (self.0.clone(), Arc::new(AtomicBool::new(false)));
         let stopped = stop.clone();
-        let played = interruptibly(py, 1, move || order.play(first..end, &stopped));
+        let played = interruptibly(py, 1, move || {
+            order.play(first..end, Interrupt::when(&|| stopped.load(Ordering::Relaxed)))
+        });
         stop.store(true, Ordering::Relaxed);
         played?.map_err(|cause| PyRuntimeError::new_err(cause.to_string()))
     }

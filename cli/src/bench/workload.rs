@@ -3,14 +3,13 @@
 //! Every round checks its own results, so that broken or skipped work cannot pass for fast work.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, ensure};
 use peace_agents::{Budget, Heuristic, Mcts, Random, Search};
 use peace_arena::Simulation;
 use peace_env::{Agent, EnvConfig, Game, Position, Rng, Rules, VecEnv, View};
 use peace_models::{Evaluations, Model, Shape};
-use peace_selfplay::{Guidance, Job, League, guided_games};
+use peace_selfplay::{Job, League, SearchConfig, search_games};
 use rayon::prelude::*;
 
 const ENVS: usize = 1024;
@@ -211,9 +210,9 @@ fn self_play(rules: Rules, seed: u64, games: u64) -> Round {
     let (model, league, mut next) = (reference_model(), League::self_play(rules), 0);
     Box::new(move || {
         next += games;
-        let stop = &AtomicBool::new(false);
-        let job = Job { model: &model, league: &league, seed, games: next - games..next, stop };
-        let (episodes, stats) = guided_games(&job, &Guidance::default())?;
+        let (numbers, interrupt) = (next - games..next, Default::default());
+        let job = Job { model: &model, league: &league, seed, games: numbers, interrupt };
+        let (episodes, stats) = search_games(&job, &SearchConfig::default())?;
         ensure!(episodes.len() as u64 == games, "{} of {games} games were played", episodes.len());
         check_length(stats.turns, games, rules)
     })

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use peace_agents::AgentSpec;
 use toml::Value;
 
-use crate::config::values::{Opponent, Real, Table, TableKeys};
-use crate::config::{Budget, Config, League};
+use crate::config::{Algo, Budget, Config, ConfigFile, League};
+use crate::settings::{Opponent, Real, RulesKeys, WeightedRules};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,8 +64,8 @@ pub struct Args {
     updates: Option<i64>,
 
     /// The learner [default: search]
-    #[arg(long, value_parser = ["search", "ppo"], ignore_case = true, help_heading = "Learning")]
-    algo: Option<String>,
+    #[arg(long, ignore_case = true, help_heading = "Learning")]
+    algo: Option<Algo>,
     /// What the network sees [default: counted]
     #[arg(long, value_parser = ["counted", "table"], help_heading = "Learning")]
     view: Option<String>,
@@ -113,11 +113,14 @@ impl Args {
         self.minutes.is_some() || self.games.is_some() || self.updates.is_some()
     }
 
-    /// The flags over the file over `config`.
-    pub(crate) fn configure(&self, mut config: Config) -> Result<Config> {
-        if let Some(path) = &self.config {
-            config = config.with_file(path)?;
-        }
+    pub(crate) fn config_file(&self) -> Result<ConfigFile> {
+        self.config.as_deref().map_or_else(|| Ok(ConfigFile::default()), ConfigFile::read)
+    }
+
+    /// The flags over `file` over `base`.
+    pub(crate) fn configure(&self, file: &ConfigFile, base: &Config) -> Result<Config> {
+        let mut config = base.with_file(file)?;
+        config.algo = self.algo.unwrap_or(config.algo);
         if self.gives_budget() {
             config.budget = Budget::default();
         }
@@ -126,7 +129,6 @@ impl Args {
             ("budget.minutes", self.minutes.map(Value::from)),
             ("budget.games", self.games.map(Value::from)),
             ("budget.updates", self.updates.map(Value::from)),
-            ("algo", text(&self.algo)),
             ("network.view", text(&self.view)),
             ("init", text(&self.init)),
             ("threads", self.threads.map(Value::from)),
@@ -159,14 +161,14 @@ impl Args {
 
     /// `--players` replaces the tables; the other rules change each of them.
     fn set_tables(&self, config: &mut Config) -> Result<()> {
-        let mut tables: Vec<TableKeys> =
+        let mut tables: Vec<RulesKeys> =
             config.tables.0.iter().map(|&table| table.into()).collect();
         if !self.players.is_empty() {
-            let seating = |&players| TableKeys { players: Some(players), share: None, ..tables[0] };
+            let seating = |&players| RulesKeys { players: Some(players), share: None, ..tables[0] };
             tables = self.players.iter().map(seating).collect();
         }
-        let with_flags = |keys: TableKeys| {
-            Table::try_from(TableKeys {
+        let with_flags = |keys: RulesKeys| {
+            WeightedRules::try_from(RulesKeys {
                 decks: self.decks.or(keys.decks),
                 reinforcement_decks: self.reinforcement_decks.or(keys.reinforcement_decks),
                 blind_attacks: self.blind_attacks.then_some(true).or(keys.blind_attacks),

@@ -85,7 +85,7 @@ fn draw_panel(area: &DrawingArea<SVGBackend, Shift>, title: &str, curves: &Curve
         let dots = if points.len() < 30 { 3 } else { 0 };
         chart
             .draw_series(LineSeries::new(points.iter().copied(), style).point_size(dots))?
-            .label(tag.split_once('/').map_or("", |(_, name)| name))
+            .label(peace_host::printable(tag.split_once('/').map_or("", |(_, name)| name)))
             .legend(move |(x, y)| PathElement::new([(x, y), (x + 16, y)], style));
     }
     if curves.len() > 1 {

@@ -1,6 +1,5 @@
 //! Matches during training: how strong the network is, and whether it is the best so far.
 
-use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -9,13 +8,12 @@ use anyhow::Result;
 use peace_agents::Policy;
 use peace_arena::{Cancel, Evaluation, Match};
 use peace_env::Agent;
+use peace_host::note;
 use peace_models::Model;
 
 use crate::config::Config;
-use crate::metrics::Scalars;
-use crate::progress::note;
 use crate::stand_in::WithStandIn;
-use crate::state::{Snapshot, State, Stream, stream};
+use crate::state::{Scalars, Snapshot, State, Stream, stream};
 
 /// The agents that the configuration names.
 pub(crate) struct Agents {
@@ -95,14 +93,13 @@ impl Agents {
     pub(crate) fn results(
         &self,
         state: &State,
-        best: &Arc<Model>,
-        record: Option<File>,
+        record: Option<&mut (dyn Write + Send)>,
     ) -> Result<Vec<(String, Evaluation)>> {
         let (config, mut results) = (&state.config, Vec::new());
         let seed = stream(config, Stream::Results, &[state.done.updates]).seed();
         let mut record = record.map(BufWriter::new);
         for baseline in &self.baselines {
-            let contest = self.contest(config, best, baseline).with_seed(seed);
+            let contest = self.contest(config, state.best_model(), baseline).with_seed(seed);
             results.push((baseline.name(), play(&contest, config)?));
             if let Some(out) = &mut record {
                 write_records(contest, config.evaluation.games.0, out)?;
@@ -124,7 +121,7 @@ fn play(contest: &Match, config: &Config) -> Result<Evaluation> {
     Ok(result)
 }
 
-fn write_records(contest: Match, games: u64, out: &mut BufWriter<File>) -> Result<()> {
+fn write_records(contest: Match, games: u64, out: &mut (impl Write + Send)) -> Result<()> {
     let deals = 0..contest.deals_for(games);
     let failure = contest.with_records(true).run(deals, |deals| {
         let mut records = deals.iter().flat_map(|deal| &deal.games).flat_map(|game| &game.record);

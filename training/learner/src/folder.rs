@@ -1,13 +1,13 @@
 //! The run's folder. Every file in it is replaced whole or not at all.
 
-use std::fs::{self, File, TryLockError};
-use std::io::{ErrorKind, Write};
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use peace_host::{Draft, Lock, folder_of, note, remove_drafts};
 
 use crate::checkpoint::{self, Refusal};
-use crate::progress::note;
 use crate::state::State;
 
 pub(crate) const BEST: &str = "best.safetensors";
@@ -16,9 +16,8 @@ pub(crate) const METRICS: &str = "metrics.jsonl";
 pub(crate) const EVENTS: &str = "tensorboard/events.out.tfevents.peace";
 const LATEST: &str = "latest.safetensors";
 pub(crate) const CONFIG: &str = "config.toml";
-const LOCK: &str = ".lock";
-/// Only the holder of the lock writes, so one name serves, and a kill leaves one file at most.
-const PARTIAL: &str = ".partial";
+/// No file has this name. Its lock stands for the whole folder.
+const LOCK: &str = "peace-trainer";
 
 /// Numbered files: their folder and extension.
 type Series = (&'static str, &'static str);
@@ -29,8 +28,7 @@ const KEPT_STATES: usize = 2;
 
 pub(crate) struct Folder {
     root: PathBuf,
-    /// The system releases it when the process ends, however it ends.
-    _lock: Option<File>,
+    _lock: Option<Lock>,
 }
 
 impl Folder {
@@ -41,13 +39,11 @@ impl Folder {
 
     /// Makes the folder if need be, and keeps other trainers out of it.
     pub(crate) fn lock(root: &Path) -> Result<Self> {
-        let open = fs::create_dir_all(root).and_then(|()| File::create(root.join(LOCK)));
-        let lock = open.with_context(|| format!("cannot write to {}", root.display()))?;
-        match lock.try_lock() {
-            Ok(()) => Ok(Self { root: root.into(), _lock: Some(lock) }),
-            Err(TryLockError::WouldBlock) => bail!("another trainer is using {}", root.display()),
-            Err(TryLockError::Error(cause)) => bail!("cannot lock {}: {cause}", root.display()),
-        }
+        let lock = fs::create_dir_all(root).and_then(|()| Lock::acquire(&root.join(LOCK)));
+        let lock = lock.with_context(|| format!("cannot write to {}", root.display()))?;
+        // What a killed trainer left behind does no harm if it stays.
+        let _ = remove_drafts(&root.join(STATES.0));
+        Ok(Self { root: root.into(), _lock: Some(lock) })
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -68,18 +64,13 @@ impl Folder {
     }
 
     pub(crate) fn write(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
-        let (path, partial) = (self.root.join(name), self.root.join(PARTIAL));
+        // Drafts lie where no other program writes, so that they can be cleared away.
+        let (path, drafts) = (self.root.join(name), self.root.join(STATES.0));
         let write = || {
-            let parent = path.parent().unwrap_or(&self.root);
-            fs::create_dir_all(parent)?;
-            let mut file = File::create(&partial)?;
-            file.write_all(bytes)?;
-            file.sync_all()?;
-            fs::rename(&partial, &path)?;
-            File::open(parent)?.sync_all()
+            [folder_of(&path), &drafts].iter().try_for_each(fs::create_dir_all)?;
+            Draft::new(&drafts, bytes)?.replace(&path)
         };
-        let written = write().inspect_err(|_| drop(fs::remove_file(&partial)));
-        written.with_context(|| format!("cannot write {}", path.display()))
+        write().with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// Saves a checkpoint, and then the files that follow from it.
@@ -111,7 +102,7 @@ impl Folder {
                 fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
             match checkpoint::decode(&bytes) {
                 Ok(state) => return Ok(state),
-                Err(Refusal::OtherVersion(cause)) => bail!("{}: {cause}", path.display()),
+                Err(Refusal::OtherVersion(cause)) => bail!("{}: {cause:#}", path.display()),
                 Err(Refusal::Damaged(cause)) => {
                     note(format_args!("warning: passing over {}: {cause}", path.display()))
                 }

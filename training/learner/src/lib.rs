@@ -1,18 +1,20 @@
-//! The trainer behind `peace train`. Its interface is the command line, not this library.
+//! The trainer behind `peace train`. Its interface is the command line, not this library, which
+//! may change in any release.
 
-#![doc(hidden)]
 // `println!` panics on a closed pipe.
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
+mod algorithms;
 mod args;
 mod batch;
 mod checkpoint;
 mod config;
+mod cost;
 mod curves;
 mod evaluation;
 mod folder;
 mod growth;
-mod learning;
+mod learner;
 mod loss;
 mod metrics;
 mod network;
@@ -21,6 +23,7 @@ mod progress;
 mod replay;
 mod report;
 mod run;
+mod settings;
 mod stand_in;
 mod start;
 mod state;
@@ -31,5 +34,5 @@ mod workers;
 
 pub use args::{Args, UsageError};
 pub use batch::Batch;
-pub use network::Network;
+pub use network::{Network, Prediction};
 pub use start::train;

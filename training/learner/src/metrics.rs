@@ -1,6 +1,5 @@
 //! The run's measurements, in `metrics.jsonl` and in TensorBoard.
 
-use std::collections::BTreeMap;
 use std::fs::{File, OpenOptions};
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -10,10 +9,8 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::folder::{EVENTS, Folder, METRICS};
-use crate::state::State;
+use crate::state::{Scalars, State};
 use crate::tensorboard;
-
-pub(crate) type Scalars = BTreeMap<String, f64>;
 
 /// One line of `metrics.jsonl`.
 #[derive(Serialize, Deserialize)]

@@ -4,12 +4,30 @@
 
 use anyhow::{Result, ensure};
 use ndarray::{Array2, ArrayView1};
-use peace_models::Shape;
 use peace_models::deepsets::Tensor;
+use peace_models::{ModelError, Shape};
+use peace_selfplay::bulk;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::config::OptimiserSettings;
+use crate::settings::{Count, Fraction, Positive, Real, Weight, settings};
+
+settings!(OptimiserSettings {
+    /// The peak, which is reached after 100 steps.
+    learning_rate: Positive<1> = Real(0.003),
+    /// The rate is divided by sqrt(1 + steps / decay_steps), whatever the budget.
+    decay_steps: Count<1, 1_000_000_000_000> = Count(4000),
+    /// Positions in a gradient step. Each 256 of them can use a core.
+    batch: Count<16, 65_536> = Count(512),
+    /// Each step shrinks the weights by this times the learning rate.
+    weight_decay: Fraction = Real(0.01),
+    /// The value loss counts this many times the policy's.
+    value_weight: Weight = Real(8.0),
+    /// The saved model averages the weights over about this share of the latest steps.
+    averaging: Fraction = Real(0.03),
+    /// Works out gradients in bfloat16: faster on a CPU or GPU made for it, and slower on others.
+    half_precision: bool = false,
+});
 
 const MEAN_DECAY: f32 = 0.9;
 const SQUARE_DECAY: f32 = 0.99;
@@ -19,13 +37,18 @@ const MAX_GRADIENT_NORM: f32 = 4.0;
 const MAX_AVERAGED_STEPS: f32 = 2000.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Optimiser {
     pub(crate) steps: u64,
+    #[serde(with = "bulk")]
     pub(crate) weights: Vec<f32>,
     /// The weights with the noise of single steps smoothed away, which play better.
+    #[serde(with = "bulk")]
     pub(crate) averaged: Vec<f32>,
     /// Running means of the gradient and of its square.
+    #[serde(with = "bulk")]
     mean: Vec<f32>,
+    #[serde(with = "bulk")]
     square: Vec<f32>,
 }
 
@@ -41,13 +64,12 @@ impl Optimiser {
         }
     }
 
-    /// Makes room for the features that came after this state was saved.
-    pub(crate) fn add_later_features(&mut self, shape: Shape) {
+    /// Makes room for the features that came after `input_version`.
+    pub(crate) fn upgrade(&mut self, shape: Shape, input_version: u32) -> Result<(), ModelError> {
         for numbers in [&mut self.weights, &mut self.averaged, &mut self.mean, &mut self.square] {
-            if let Ok(upgraded) = shape.upgrade(1, numbers) {
-                *numbers = upgraded;
-            }
+            *numbers = shape.upgrade(input_version, numbers)?;
         }
+        Ok(())
     }
 
     pub(crate) fn learning_rate(&self, settings: &OptimiserSettings) -> f32 {
@@ -60,7 +82,7 @@ impl Optimiser {
     pub(crate) fn step(
         &mut self,
         mut gradient: Vec<f32>,
-        shape: Shape,
+        tensors: &[Tensor],
         settings: &OptimiserSettings,
     ) -> Result<f32> {
         let norm = ArrayView1::from(&gradient).dot(&ArrayView1::from(&gradient)).sqrt();
@@ -79,7 +101,7 @@ impl Optimiser {
         }
 
         let (mut rest, mut start) = (gradient.as_mut_slice(), 0);
-        let parts = shape.tensors().into_iter().map(|tensor| {
+        let parts = tensors.iter().map(|tensor| {
             let part = rest.split_off_mut(..tensor.weights()).expect("the shape fits the weights");
             start += part.len();
             (tensor, start - part.len(), part)
@@ -88,7 +110,7 @@ impl Optimiser {
         parts
             .into_par_iter()
             .with_max_len(1)
-            .for_each(|(tensor, start, part)| self.turn_into_direction(&tensor, start, part));
+            .for_each(|(tensor, start, part)| self.turn_into_direction(tensor, start, part));
 
         let rate = self.learning_rate(settings);
         let shrink = 1.0 - rate * settings.weight_decay.get();
@@ -142,4 +164,37 @@ fn orthogonal(mut matrix: Array2<f32>) -> Array2<f32> {
 /// An unused input's numbers decay towards the subnormal range, where arithmetic is very slow.
 fn normal(number: f32) -> f32 {
     if number.abs() < 1e-20 { 0.0 } else { number }
+}
+
+/// `tests/pytorch/optimiser.py` takes the same steps with `torch.optim`, and wrote the numbers.
+#[cfg(test)]
+#[test]
+fn muon_and_adamw_give_the_weights_that_pytorch_gives() {
+    let noise = |stream: u64, count: usize| -> Vec<f32> {
+        let hash = |index: u64| (index + 7919 * stream).pow(2) % 65_521 * 40_503 % 65_521;
+        (0..count as u64).map(|index| hash(index) as f32 / 32_760.0 - 1.0).collect()
+    };
+    let tensors = Shape::new(16, 1).unwrap().tensors_of_version(1);
+    let count = tensors.iter().map(Tensor::weights).sum();
+    let (learning_rate, decay_steps, weight_decay) = (Real(0.05), Count(50), Real(0.1));
+    let settings =
+        OptimiserSettings { learning_rate, decay_steps, weight_decay, ..Default::default() };
+    let mut optimiser = Optimiser::new(&noise(0, count));
+    for step in 1..=110 {
+        // Every third gradient is long enough to be clipped.
+        let scale = if step % 3 == 0 { 0.5 } else { 0.02 };
+        let gradient = noise(step, count).iter().map(|number| scale * number).collect();
+        optimiser.step(gradient, &tensors, &settings).unwrap();
+    }
+
+    let expected: std::collections::HashMap<String, [f32; 6]> =
+        serde_json::from_str(include_str!("../tests/pytorch/optimiser.json")).unwrap();
+    let mut rest = optimiser.weights.as_slice();
+    for tensor in &tensors {
+        let weights = rest.split_off(..tensor.weights()).unwrap();
+        for (index, expected) in expected[&tensor.name].into_iter().enumerate() {
+            let found = weights[index * (weights.len() - 1) / 5];
+            assert!((found - expected).abs() < 1e-5, "{}: {found}, not {expected}", tensor.name);
+        }
+    }
 }

@@ -1,19 +1,11 @@
 //! What the trainer shows on standard error while it runs.
 
-use std::fmt;
-use std::io::{self, Write};
-
 use indicatif::{ProgressBar, ProgressStyle};
+use peace_host::note;
 
-use crate::metrics::Scalars;
-use crate::state::State;
+use crate::state::{Scalars, State};
 
 const TICKS: u64 = 1000;
-
-/// A closed standard error is no reason to stop training.
-pub(crate) fn note(message: fmt::Arguments) {
-    let _ = writeln!(io::stderr(), "{message}");
-}
 
 pub(crate) fn clock(seconds: f64) -> String {
     format!("{}:{:02}", seconds as u64 / 60, seconds as u64 % 60)

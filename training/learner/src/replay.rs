@@ -1,6 +1,7 @@
 //! The latest searched games, which gradient steps draw their positions from.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use peace_env::Rng;
 use peace_selfplay::{Episode, Sample};
@@ -9,14 +10,16 @@ use serde::{Deserialize, Serialize};
 /// Early games are played by a much weaker network, so only this share of all positions is kept.
 const KEPT_SHARE: f64 = 0.15;
 
+/// A clone shares the games, so an update that may be abandoned can work on one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Replay {
+#[serde(deny_unknown_fields)]
+pub(crate) struct ReplayBuffer {
     /// Each game, after the number of positions that came before it.
-    episodes: VecDeque<(u64, Episode)>,
+    episodes: VecDeque<(u64, Arc<Episode>)>,
     positions_ever: u64,
 }
 
-impl Replay {
+impl ReplayBuffer {
     pub(crate) fn positions(&self) -> u64 {
         self.episodes.front().map_or(0, |(first, _)| self.positions_ever - first)
     }
@@ -27,7 +30,7 @@ impl Replay {
         for episode in episodes {
             let first = self.positions_ever;
             self.positions_ever += episode.positions() as u64;
-            self.episodes.push_back((first, episode));
+            self.episodes.push_back((first, Arc::new(episode)));
         }
         let new = self.positions_ever - before;
         let kept = capacity.min((KEPT_SHARE * self.positions_ever as f64) as u64).max(new);
@@ -43,5 +46,49 @@ impl Replay {
         let index = self.episodes.partition_point(|&(first, _)| first <= number) - 1;
         let (first, episode) = &self.episodes[index];
         episode.sample((number - first) as usize)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+    use std::ops::Range;
+
+    use peace_env::Rules;
+
+    use super::*;
+
+    /// A game of ten positions, in which each of five seats flips its card.
+    fn game(deal: u64) -> Episode {
+        let steps: Vec<u8> = (0..5).flat_map(|rank| [1, 0, rank, 0]).collect();
+        let stored = serde_json::json!({
+            "rules": Rules::standard(5).unwrap().with_decks(9).unwrap(), "deal": deal, "steps": steps,
+            "win_chances": vec![1; 100], "policies": [], "policy_lengths": vec![0; 20],
+        });
+        serde_json::from_value(stored).unwrap()
+    }
+
+    /// Adds the games of `deals`, and checks that just those of `kept` can then be drawn.
+    fn add(buffer: &mut ReplayBuffer, deals: Range<u64>, capacity: u64, kept: Range<u64>) {
+        let new = buffer.add(deals.clone().map(game).collect(), capacity);
+        assert_eq!(
+            (new, buffer.positions()),
+            (10 * deals.count() as u64, 10 * (kept.end - kept.start))
+        );
+        let mut rng = Rng::new(1);
+        let draws = (0..15 * buffer.positions()).map(|_| buffer.draw(&mut rng).unwrap().position);
+        let all = kept.flat_map(|deal| (0..10).map(move |step| game(deal).sample(step).unwrap()));
+        assert_eq!(draws.collect::<HashSet<_>>(), all.map(|sample| sample.position).collect());
+    }
+
+    #[test]
+    fn the_oldest_games_go_beyond_the_share_or_the_capacity_but_new_ones_never() {
+        let mut buffer = ReplayBuffer::default();
+        assert_eq!(buffer.draw(&mut Rng::new(1)), None);
+        add(&mut buffer, 0..40, 25, 0..40);
+        // 15% of 410 positions is six whole games.
+        add(&mut buffer, 40..41, 1000, 35..41);
+        add(&mut buffer, 41..42, 39, 39..42);
+        add(&mut buffer, 42..44, 15, 42..44);
     }
 }

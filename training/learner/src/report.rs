@@ -1,13 +1,15 @@
 //! What a run says when it ends.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fmt::{self, Write};
 use std::path::Path;
 
+use peace_agents::AgentSpec;
 use peace_arena::Evaluation;
+use peace_host::{printable, shell_word};
 use serde_json::json;
 
-use crate::config::values::Algo;
 use crate::evaluation::Agents;
 use crate::folder::{BEST, CURVES};
 use crate::progress::clock;
@@ -16,18 +18,22 @@ use crate::state::{State, Times};
 pub(crate) struct Report<'a> {
     pub(crate) state: &'a State,
     pub(crate) out: &'a Path,
+    pub(crate) workers: Option<&'a str>,
     pub(crate) agents: &'a Agents,
     /// By baseline; none if the run was stopped early.
     pub(crate) results: Vec<(String, Evaluation)>,
 }
 
-/// `text` as one word of a shell command.
-fn quoted(text: &str) -> String {
-    shlex::try_quote(text).map_or_else(|_| text.into(), Into::into)
-}
-
-pub(crate) fn resume_command(out: &Path) -> String {
-    format!("peace train --out {} --resume", quoted(&out.to_string_lossy()))
+/// The command that goes on with the run, with the flags that its configuration does not keep.
+pub(crate) fn resume_command(out: &Path, workers: Option<&str>, record: Option<&Path>) -> String {
+    let flag = |name: &str, value: &OsStr| {
+        // After a space, such a value would be taken for a flag.
+        let joint = if value.as_encoded_bytes().starts_with(b"-") { '=' } else { ' ' };
+        format!(" --{name}{joint}{}", shell_word(value))
+    };
+    let workers = workers.map_or(String::new(), |command| flag("workers", command.as_ref()));
+    let record = record.map_or(String::new(), |path| flag("record", path.as_ref()));
+    format!("peace train{} --resume{workers}{record}", flag("out", out.as_ref()))
 }
 
 impl Report<'_> {
@@ -85,19 +91,23 @@ impl Report<'_> {
         for (name, result) in &self.results {
             let [rate, low, high] =
                 [result.win_rate, result.ci95[0], result.ci95[1]].map(|rate| 100.0 * rate);
-            let games = result.games;
+            let (name, games) = (printable(name), result.games);
             writeln!(
                 text,
                 "  wins {rate:.1}% against {name} (95% interval {low:.1} to {high:.1}, {games} games)"
             )?;
         }
-        let agent = if config.algo == Algo::Ppo { "policy" } else { "search" };
-        let spec = quoted(&format!("{agent}:model={}", self.out.join(BEST).display()));
-        writeln!(text, "\nMeasure it:  peace eval {spec}")?;
-        writeln!(text, "Play it:     peace play --against {spec}")?;
-        writeln!(text, "Its curves:  {}", self.out.join(CURVES).display())?;
+        // A spec is text, so it cannot name a path that is not.
+        if let Some(best) = self.out.join(BEST).to_str() {
+            let agent: AgentSpec =
+                config.algorithm().needs().agent.parse().expect("it is built in");
+            let spec = shell_word(agent.with_model_file(Some(best)).to_string());
+            writeln!(text, "\nMeasure it:  peace eval {spec}")?;
+            writeln!(text, "Play it:     peace play --against {spec}")?;
+        }
+        writeln!(text, "Its curves:  {}", printable(&self.out.join(CURVES).to_string_lossy()))?;
         let more = if self.state.spent() >= 1.0 { " --minutes 10" } else { "" };
-        writeln!(text, "Go on:       {}{more}", resume_command(self.out))?;
+        writeln!(text, "Go on:       {}{more}", resume_command(self.out, self.workers, None))?;
         Ok(text)
     }
 }

@@ -1,27 +1,29 @@
 //! The training loop.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use crate::curves;
 use crate::evaluation::{self, Agents};
 use crate::folder::{CONFIG, CURVES, Folder};
-use crate::metrics::{self, Metrics, Scalars};
+use crate::metrics::{self, Metrics};
 use crate::progress::Progress;
-use crate::state::{Snapshot, State};
-use crate::stop::Stop;
+use crate::state::{Scalars, Snapshot, State};
+use crate::stop::{Cause, Stop};
 use crate::update::update;
 use crate::workers::Workers;
 
+/// Past its minutes, a run may go on for this share of them to finish its last update and matches.
+const OVERTIME_SHARE: f64 = 0.05;
+const LEAST_OVERTIME_SECONDS: f64 = 10.0;
+
 /// Trains until the budget is spent or a stop is requested, and saves.
-///
-/// After an error the state may be half changed, so it is not saved.
 pub(crate) fn run(
     state: &mut State,
     agents: &Agents,
-    mut workers: Option<Workers>,
+    workers: &mut Option<Workers>,
     folder: &Folder,
     stop: &Stop,
 ) -> Result<()> {
@@ -31,6 +33,10 @@ pub(crate) fn run(
     let progress = Progress::new();
     let (started, seconds_before) = (Instant::now(), state.done.seconds);
     let (mut saved, mut evaluation_seconds) = (Instant::now(), 0.0);
+    if let Some(left) = state.seconds_left().filter(|_| state.spent() < 1.0) {
+        let overtime = LEAST_OVERTIME_SECONDS.max(OVERTIME_SHARE * left);
+        stop.after(Duration::from_secs_f64(left + overtime))?;
+    }
 
     while (state.spent() < 1.0 || state.unlogged.is_some()) && !stop.is_requested() {
         // Saving before a long evaluation keeps the checkpoint fresh.
@@ -43,18 +49,13 @@ pub(crate) fn run(
         }
         let scalars = if let Some(mut scalars) = state.unlogged.clone() {
             let started = Instant::now();
-            let evaluated = evaluate(state, agents, &mut scalars);
-            if evaluated.is_err() && stop.is_requested() {
-                break;
-            }
-            evaluated?;
+            let Some(()) = stop.allow(evaluate(state, agents, &mut scalars))? else { break };
             evaluation_seconds = started.elapsed().as_secs_f64();
             state.times.evaluating += evaluation_seconds;
             scalars
         } else {
-            let Some(scalars) = update(state, &agents.league, workers.as_mut(), &stop.flag)? else {
-                break;
-            };
+            let updated = update(state, &agents.league, workers.as_mut(), stop);
+            let Some(scalars) = stop.allow(updated)? else { break };
             state.done.seconds = seconds_before + started.elapsed().as_secs_f64();
             if evaluation::is_due(state) || state.spent() >= 1.0 {
                 state.unlogged = Some(scalars);
@@ -66,9 +67,28 @@ pub(crate) fn run(
         progress.show(state, &scalars);
     }
 
+    if stop.cause() == Some(Cause::TimeLimit) {
+        if state.spent() < 1.0 {
+            state.done.seconds = seconds_before + started.elapsed().as_secs_f64();
+        }
+        end_without_evaluation(state, &mut metrics)?;
+    }
     metrics.sync()?;
     folder.save(state)?;
     folder.write(CURVES, curves::draw(metrics::read(folder.root()))?.as_bytes())
+}
+
+fn end_without_evaluation(state: &mut State, metrics: &mut Metrics) -> Result<()> {
+    // Left for later, it could use up the next budget too. A deterministic run must not skip it.
+    if let Some(scalars) = state.unlogged.take_if(|_| !state.config.deterministic) {
+        metrics.log(state, scalars)?;
+    }
+    // Anything that was learned beats the random weights of the start.
+    if state.past.is_empty() && state.config.init.is_none() {
+        let model = Arc::new(state.model()?);
+        state.closing_best = Some(Snapshot { update: state.done.updates, model });
+    }
+    Ok(())
 }
 
 /// An evaluation that fails or is stopped leaves the state as it was.

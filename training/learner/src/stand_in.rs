@@ -3,11 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
-use peace_agents::Greedy;
-use peace_agents::bot::Fault;
-use peace_env::{Agent, AgentError, Move, Position, Rng};
-
-use crate::progress::note;
+use peace_agents::bot::{Fault, STAND_IN};
+use peace_env::{Agent, AgentError, Decision, Move, Position, Rng};
+use peace_host::note;
 
 /// After this many, the bot is broken and the run would only learn to beat `greedy`.
 const MAX_FAULTS_IN_A_ROW: u32 = 10;
@@ -34,8 +32,16 @@ impl Agent for WithStandIn {
         self.agent.model_hash()
     }
 
+    fn uses_history(&self) -> bool {
+        self.agent.uses_history()
+    }
+
     fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
-        match self.agent.choose(position, rng) {
+        self.decide(&mut Decision::new(position, rng))
+    }
+
+    fn decide(&self, decision: &mut Decision<'_>) -> Result<Move, AgentError> {
+        match self.agent.decide(decision) {
             Err(fault) if fault.is::<Fault>() => {
                 if self.faults_in_a_row.fetch_add(1, Ordering::Relaxed) >= MAX_FAULTS_IN_A_ROW {
                     return Err(fault);
@@ -46,7 +52,7 @@ impl Agent for WithStandIn {
                         self.name()
                     ));
                 }
-                Greedy.choose(position, rng)
+                STAND_IN.decide(decision)
             }
             answer => answer.inspect(|_| self.faults_in_a_row.store(0, Ordering::Relaxed)),
         }

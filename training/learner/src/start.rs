@@ -5,30 +5,36 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use peace_arena::Evaluation;
 use peace_env::View;
+use peace_host::{PrintableJson, is_gzip, note};
 use peace_models::{Model, Shape};
 
-use crate::config::Config;
-use crate::config::values::{Algo, Count};
+use crate::args::{Args, UsageError};
+use crate::config::{Config, ConfigFile};
 use crate::evaluation::Agents;
 use crate::folder::{CONFIG, Folder};
-use crate::progress::note;
 use crate::report::{Report, resume_command};
+use crate::settings::Count;
 use crate::state::State;
-use crate::stop::Stop;
+use crate::stop::{Cause, Stop};
 use crate::workers::Workers;
-use crate::{Args, UsageError, learning, run};
+use crate::{cost, learner, run};
 
 /// Does all that `peace train` does.
 pub fn train(args: &Args) -> Result<()> {
     let Some(out) = args.out.as_deref().filter(|_| !args.print_config) else {
-        return print(&match args.out.as_deref().filter(|_| args.resume) {
-            Some(out) => resumed_state(args, &Folder::at(out))?.config.to_string(),
-            None => args.configure(Config::default()).context(UsageError)?.to_string(),
-        });
+        return print(
+            io::stdout(),
+            &match args.out.as_deref().filter(|_| args.resume) {
+                Some(out) => resumed_state(args, &Folder::at(out))?.config.to_string(),
+                None => new_config(args).context(UsageError)?.to_string(),
+            },
+        );
     };
-    let stop = Stop::on_signal()?;
 
     // Whatever can be refused is refused before the folder is changed.
     let (mut state, folder) = if args.resume {
@@ -38,9 +44,12 @@ pub fn train(args: &Args) -> Result<()> {
     } else {
         (new_state(args)?, None)
     };
+    let threads = state.config.threads.map_or(0, Count::get);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     check(&state.config).context(UsageError)?;
     check_opponents_outlast(&state.config, out).context(UsageError)?;
-    learning::prepare_torch(state.config.device)?;
+    learner::prepare_torch(state.config.device)?;
+    let stop = Stop::default();
     let agents = Agents::build(&state.config, stop.matches.clone())?;
     if let Some(path) = &args.record {
         if path.parent() == Some(out) {
@@ -49,42 +58,78 @@ pub fn train(args: &Args) -> Result<()> {
         create(path)?;
         fs::remove_file(path)?;
     }
-    let workers = args.workers.as_deref().map(|command| Workers::start(command, &state.config));
-    let workers = workers.transpose()?;
+    let workers = args.workers.as_deref().map(|command| start_workers(command, &state.config));
+    let mut workers = workers.transpose()?;
+    // Until now there was nothing to save, so Ctrl-C simply ended the program.
+    stop.on_signal()?;
     let folder = folder.map_or_else(|| empty_folder(Folder::lock(out)?, args.force), Ok)?;
-    let threads = state.config.threads.map_or(0, Count::get);
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
 
-    if out.to_string_lossy().contains(',') {
-        note(format_args!("warning: an agent's spec cannot name a model whose path has a comma"));
-    }
     announce(&state);
+    let resume = resume_command(out, args.workers.as_deref(), args.record.as_deref());
     // On the pool, so that no step has to wake a sleeping thread to hand its work over.
-    rayon::scope(|_| run::run(&mut state, &agents, workers, &folder, &stop)).inspect_err(|_| {
-        note(format_args!("Stopped. To go on from the last checkpoint: {}", resume_command(out)));
-    })?;
-    let mut report = Report { state: &state, agents: &agents, out, results: Vec::new() };
-    if !stop.is_requested() {
-        let record = args.record.as_deref().map(create).transpose()?;
-        let results = agents.results(&state, state.best_model(), record);
-        if let (Err(_), Some(half_written)) = (&results, &args.record) {
-            let _ = fs::remove_file(half_written);
-        }
-        report.results =
-            results.or_else(|error| stop.is_requested().then(Vec::new).ok_or(error))?;
+    rayon::scope(|_| run::run(&mut state, &agents, &mut workers, &folder, &stop)).inspect_err(
+        |_| note(format_args!("Stopped. To go on from the last checkpoint: {resume}")),
+    )?;
+    let results = match stop.is_requested() {
+        true => None,
+        false => stop.allow(results(&state, &agents, args.record.as_deref()))?,
+    };
+    match (stop.cause(), &results) {
+        (Some(Cause::Signal), None) => note(format_args!("Saved. To go on: {resume}")),
+        (_, None) if state.done.updates == 0 => note(
+            "The time ran out in the first games. Give more --minutes, or lower games_per_update.",
+        ),
+        (_, None) => note(format_args!(
+            "The time ran out before the model was measured. To do that, however long it takes: {resume}"
+        )),
+        (_, Some(_)) => {}
     }
-    if stop.is_requested() {
-        note(format_args!("Saved. To go on: {}", resume_command(out)));
+    let (workers, results) = (args.workers.as_deref(), results.unwrap_or_default());
+    let report = Report { state: &state, agents: &agents, out, workers, results };
+    if args.json {
+        return print(PrintableJson(io::stdout()), &format!("{:#}\n", report.json()));
     }
-    print(&if args.json { format!("{:#}\n", report.json()) } else { report.text()? })
+    print(io::stdout(), &report.text()?)
+}
+
+/// The closing matches, whose games go to the file `record` only if they all end.
+fn results(
+    state: &State,
+    agents: &Agents,
+    record: Option<&Path>,
+) -> Result<Vec<(String, Evaluation)>> {
+    let Some(path) = record else { return agents.results(state, None) };
+    let mut file = create(path)?;
+    let results = if is_gzip(path) {
+        let mut packed = GzEncoder::new(file, Compression::default());
+        agents
+            .results(state, Some(&mut packed))
+            .and_then(|results| Ok(packed.finish().map(|_| results)?))
+    } else {
+        agents.results(state, Some(&mut file))
+    };
+    results.inspect_err(|_| drop(fs::remove_file(path)))
+}
+
+/// `command` is split as a shell splits words, but run without one.
+fn start_workers(command: &str, config: &Config) -> Result<Workers> {
+    let words = shlex::split(command).unwrap_or_default();
+    let usage = |cause: &str| Err(anyhow!("--workers {cause}").context(UsageError));
+    if words.is_empty() {
+        return usage("needs a command, such as 'peace-ray selfplay'");
+    }
+    if !config.algorithm().needs().takes_workers {
+        return usage("needs --algo search; other games are played where they are learned from");
+    }
+    Workers::start(command, &words, &config.league.agents)
 }
 
 fn create(path: &Path) -> Result<File> {
     File::create_new(path).with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn print(text: &str) -> Result<()> {
-    match io::stdout().write_all(text.as_bytes()) {
+fn print(mut out: impl Write, text: &str) -> Result<()> {
+    match out.write_all(text.as_bytes()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
@@ -125,8 +170,14 @@ fn empty_folder(folder: Folder, force: bool) -> Result<Folder> {
     Ok(folder)
 }
 
+/// Some defaults depend on the tables, so those are found first.
+fn new_config(args: &Args) -> Result<Config> {
+    let file = args.config_file()?;
+    args.configure(&file, &cost::defaults_for(&args.configure(&file, &Config::default())?))
+}
+
 fn new_state(args: &Args) -> Result<State> {
-    let mut config = args.configure(Config::default()).context(UsageError)?;
+    let mut config = new_config(args).context(UsageError)?;
     config.seed.get_or_insert_with(|| rand::random::<u32>().into());
     let init = match config.init.as_deref() {
         None => None,
@@ -145,8 +196,11 @@ fn resumed_state(args: &Args, folder: &Folder) -> Result<State> {
     let old = state.config.clone();
     // The folder's own file comes first, so that edits to it count.
     let own = folder.root().join(CONFIG);
-    let edited = if own.exists() { old.with_file(&own) } else { Ok(old.clone()) };
-    let new = edited.and_then(|edited| args.configure(edited)).context(UsageError)?;
+    let configure = || {
+        let edits = if own.exists() { ConfigFile::read(&own)? } else { ConfigFile::default() };
+        args.configure(&args.config_file()?, &old.with_file(&edits)?)
+    };
+    let new = configure().context(UsageError)?;
     let fixed = [
         ("algo", new.algo == old.algo),
         ("init", new.init == old.init),
@@ -154,8 +208,7 @@ fn resumed_state(args: &Args, folder: &Folder) -> Result<State> {
         ("[network]", new.network == old.network),
     ];
     if let Some((key, _)) = fixed.iter().find(|(_, is_same)| !is_same) {
-        let cause =
-            anyhow::anyhow!("{key} cannot change within a run; start a new one with --init");
+        let cause = anyhow!("{key} cannot change within a run; start a new one with --init");
         return Err(cause.context(UsageError));
     }
     state.config = new;
@@ -171,17 +224,15 @@ fn check(config: &Config) -> Result<()> {
         !config.league.is_fixed() || !config.league.agents.is_empty(),
         "[league] has nobody to fill the seats: current and past are 0, and there are no agents"
     );
-    if config.algo == Algo::Ppo && config.ppo.late_search {
-        ensure!(
-            config.ppo.remove_luck && config.league.current.0 > 0.0,
-            "ppo.late_search needs ppo.remove_luck = true and a league.current above 0: without \
-             them the values that a search reads are never learned"
-        );
-    }
+    config.algorithm().check(config.league.current.0 > 0.0)?;
+    cost::check_memory(config, cost::machine_memory().unwrap_or(u64::MAX))?;
     if config.deterministic {
         ensure!(config.device.0 == tch::Device::Cpu, "a deterministic run needs device = \"cpu\"");
-        let mut specs = config.league.agents.iter().map(|opponent| opponent.agent.to_string());
-        if let Some(spec) = specs.find(|spec| spec.contains(":ms=") || spec.contains(",ms=")) {
+        let mut specs = config.league.agents.iter().map(|opponent| &opponent.agent);
+        let is_timed = |spec: String| spec.contains(":ms=") || spec.contains(",ms=");
+        if let Some(spec) =
+            specs.find(|&spec| is_timed(spec.clone().with_model_file(None).to_string()))
+        {
             bail!("{spec} depends on the clock, so it cannot play in a deterministic run");
         }
     }

@@ -1,22 +1,26 @@
 //! Everything that a run needs in order to go on.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use peace_env::Rng;
 use peace_models::Model;
+use peace_models::deepsets::INPUT_VERSION;
 use peace_selfplay::Calibration;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::config::values::Real;
 use crate::config::{Budget, Config};
 use crate::growth::grow;
-use crate::metrics::Scalars;
 use crate::optimiser::Optimiser;
-use crate::replay::Replay;
+use crate::replay::ReplayBuffer;
+use crate::settings::Real;
 
 const DEFAULT_MINUTES: f64 = 10.0;
+
+/// Measurements, by tag.
+pub(crate) type Scalars = BTreeMap<String, f64>;
 
 /// Every random stream is derived from the seed and a counter, so that none needs to be saved.
 #[derive(Clone, Copy)]
@@ -26,6 +30,12 @@ pub(crate) enum Stream {
     Batches,
     Evaluations,
     Results,
+}
+
+impl Stream {
+    pub(crate) fn seed(self, config: &Config) -> u64 {
+        Rng::stream(config.seed.unwrap_or(0), &[self as u64]).seed()
+    }
 }
 
 /// An amount of training.
@@ -53,11 +63,14 @@ pub(crate) struct Snapshot {
     pub(crate) model: Arc<Model>,
 }
 
-/// A checkpoint stores these fields in this order, so a change needs a new checkpoint format.
+/// A checkpoint stores these fields by name, so a new one needs a default.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct State {
     #[serde(with = "config_as_text")]
     pub(crate) config: Config,
+    /// The version of the network's inputs that `optimiser` has weights for.
+    input_version: u32,
     /// The hash and the training of the model that the run started from, as JSON.
     origin: String,
     pub(crate) done: Amount,
@@ -65,10 +78,10 @@ pub(crate) struct State {
     budget_start: Amount,
     pub(crate) times: Times,
     pub(crate) optimiser: Optimiser,
-    pub(crate) replay: Replay,
+    pub(crate) replay: ReplayBuffer,
     pub(crate) past: Vec<Snapshot>,
     pub(crate) best: Snapshot,
-    /// A better model that a deterministic run found when its budget ended. It is kept apart from
+    /// A better model from the end of a budget, until the next evaluation. It is kept apart from
     /// `best` because an unbroken run would not have looked.
     pub(crate) closing_best: Option<Snapshot>,
     /// The last update's measurements, while its evaluation is still to be played.
@@ -77,7 +90,7 @@ pub(crate) struct State {
 }
 
 pub(crate) fn stream(config: &Config, stream: Stream, path: &[u64]) -> Rng {
-    Rng::stream(Rng::stream(config.seed.unwrap_or(0), &[stream as u64]).seed(), path)
+    Rng::stream(stream.seed(config), path)
 }
 
 impl State {
@@ -91,12 +104,13 @@ impl State {
             model = Model::from_weights(shape, view, grow(&old, &model)?, old.training().clone())?;
         }
         let mut state = Self {
+            input_version: INPUT_VERSION,
             origin: json!(origin.map(shallow)).to_string(),
             done: Amount::default(),
             budget_start: Amount::default(),
             times: Times::default(),
             optimiser: Optimiser::new(model.weights()),
-            replay: Replay::default(),
+            replay: ReplayBuffer::default(),
             past: Vec::new(),
             best: Snapshot { update: 0, model: Arc::new(model) },
             closing_best: None,
@@ -106,6 +120,16 @@ impl State {
         };
         state.start_budget();
         Ok(state)
+    }
+
+    /// Gives a state that was read from a file the network's present inputs.
+    pub(crate) fn upgrade_inputs(&mut self) -> Result<()> {
+        let stored = std::mem::replace(&mut self.input_version, INPUT_VERSION);
+        ensure!(
+            (1..=INPUT_VERSION).contains(&stored),
+            "its network has input version {stored}, but this release reads up to {INPUT_VERSION}"
+        );
+        Ok(self.optimiser.upgrade(self.config.network.shape(), stored)?)
     }
 
     /// Counts the configuration's budget from now.
@@ -126,6 +150,12 @@ impl State {
             updates.map(|updates| (done.updates - start.updates) as f64 / updates.0 as f64),
         ];
         shares.into_iter().flatten().fold(0.0, f64::max)
+    }
+
+    /// The seconds of `budget.minutes` that are not spent.
+    pub(crate) fn seconds_left(&self) -> Option<f64> {
+        let spent = self.done.seconds - self.budget_start.seconds;
+        self.config.budget.minutes.map(|minutes| 60.0 * minutes.0 - spent)
     }
 
     /// The number of games in the next update.
@@ -200,7 +230,7 @@ mod model_as_bytes {
     }
 }
 
-/// As text, so that a later release can add settings without a new checkpoint format.
+/// As the text of `config.toml`, so that settings have one stored form.
 mod config_as_text {
     use serde::de::Error;
 

@@ -1,49 +1,60 @@
-//! Ctrl-C and SIGTERM. SIGHUP is left alone, so that `nohup` protects a run.
+//! What ends a run's work early: Ctrl-C or SIGTERM, and the clock.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
 use peace_arena::Cancel;
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
+use peace_host::{note, on_interrupt};
 
-use crate::progress::note;
-
-/// Programs such as `timeout` deliver one signal twice, which must not count as a second.
-const ECHO: Duration = Duration::from_millis(500);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Signal,
+    TimeLimit,
+}
 
 /// A request to save and stop, in the forms that training games and matches watch.
 #[derive(Clone, Default)]
 pub(crate) struct Stop {
-    pub(crate) flag: Arc<AtomicBool>,
+    cause: Arc<OnceLock<Cause>>,
     pub(crate) matches: Cancel,
 }
 
 impl Stop {
-    pub(crate) fn on_signal() -> Result<Self> {
-        let (stop, at_once) = (Self::default(), Arc::new(AtomicBool::new(false)));
-        for signal in [SIGINT, SIGTERM] {
-            flag::register_conditional_shutdown(signal, 1, at_once.clone())?;
-            flag::register(signal, stop.flag.clone())?;
-        }
-        let watched = stop.clone();
-        std::thread::Builder::new().spawn(move || {
-            while !watched.is_requested() {
-                std::thread::sleep(ECHO / 5);
-            }
-            watched.matches.cancel();
-            std::thread::sleep(ECHO);
-            at_once.store(true, Ordering::Relaxed);
-            note(format_args!(
-                "Still saving. Another Ctrl-C stops at once, at the last checkpoint."
-            ));
+    pub(crate) fn on_signal(&self) -> Result<()> {
+        let stop = self.clone();
+        Ok(on_interrupt(move || {
+            stop.request(Cause::Signal);
+            thread::sleep(Duration::from_secs(1));
+            note("Still ending. Another Ctrl-C stops at once, at the last checkpoint.");
+        })?)
+    }
+
+    pub(crate) fn after(&self, time: Duration) -> Result<()> {
+        let stop = self.clone();
+        thread::Builder::new().spawn(move || {
+            thread::sleep(time);
+            stop.request(Cause::TimeLimit);
         })?;
-        Ok(stop)
+        Ok(())
+    }
+
+    fn request(&self, cause: Cause) {
+        self.cause.get_or_init(|| cause);
+        self.matches.cancel();
+    }
+
+    pub(crate) fn cause(&self) -> Option<Cause> {
+        self.cause.get().copied()
     }
 
     pub(crate) fn is_requested(&self) -> bool {
-        self.flag.load(Ordering::Relaxed)
+        self.cause().is_some()
+    }
+
+    /// `None` if the work failed after a request to stop, which may have ended a bot as well.
+    pub(crate) fn allow<T>(&self, result: Result<T>) -> Result<Option<T>> {
+        if result.is_err() && self.is_requested() { Ok(None) } else { result.map(Some) }
     }
 }

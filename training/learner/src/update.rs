@@ -1,90 +1,78 @@
-//! One update of either learner: play games with the league, then learn from them.
+//! One update: the algorithm plays games with the league, and learns from them.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use anyhow::Result;
 use peace_agents::Policy;
-use peace_env::Agent;
-use peace_selfplay::{Episode, Job, League, PolicyTarget, Sample, guided_games, rollouts};
-use rand::seq::SliceRandom;
+use peace_env::{Agent, Interrupt};
+use peace_selfplay::{Job, League};
 
-use crate::config::values::Algo;
-use crate::learning;
-use crate::loss::Losses;
-use crate::metrics::Scalars;
-use crate::state::{State, Stream, stream};
+use crate::algorithms::Update;
+use crate::learner::{Learner, Totals};
+use crate::state::{Scalars, State, Stream, stream};
+use crate::stop::{Cause, Stop};
 use crate::workers::Workers;
 
 /// One update has too few games to judge calibration by, so earlier ones fade at this rate.
 const CALIBRATION_KEPT: f64 = 0.98;
 
-enum Games {
-    Searched(Vec<Episode>),
-    Played(Vec<Sample>),
-}
-
-/// `agents` are those of the configuration's league. If `stop` cuts the games short, the state
-/// is left as it was and there are no measurements.
+/// `agents` are those of the configuration's league. An update that fails leaves the state as it was.
 pub(crate) fn update(
     state: &mut State,
     agents: &[Arc<dyn Agent>],
-    workers: Option<&mut Workers>,
-    stop: &AtomicBool,
-) -> Result<Option<Scalars>> {
-    let (config, started) = (&state.config, Instant::now());
-    // PPO's ratios need the games to be played by the very weights that it then changes.
-    let model = match config.algo {
-        Algo::Search => state.model()?,
-        Algo::Ppo => state.model_of(&state.optimiser.weights)?,
-    };
-    let job = Job {
-        model: &model,
-        league: &league(state, agents),
-        seed: stream(config, Stream::Games, &[]).seed(),
-        games: state.done.games..state.done.games + state.next_games(),
-        stop,
-    };
-    let played = match config.algo {
-        Algo::Search => match workers {
-            Some(workers) => workers.play(&job, state),
-            None => guided_games(&job, &config.search.guidance()).map_err(Into::into),
-        }
-        .map(|(games, stats)| (Games::Searched(games), stats)),
-        Algo::Ppo => rollouts(&job, config.estimator())
-            .map(|(games, stats)| (Games::Played(games), stats))
-            .map_err(Into::into),
-    };
-    // Ctrl-C may have ended an outside opponent too, and that is no failure.
-    if stop.load(Ordering::Relaxed) {
-        return Ok(None);
+    mut workers: Option<&mut Workers>,
+    stop: &Stop,
+) -> Result<Scalars> {
+    let is_requested = || stop.is_requested();
+    let interrupt = Interrupt::when(&is_requested);
+    let (config, optimiser, started) = (&state.config, &state.optimiser, Instant::now());
+    let (algorithm, league) = (config.algorithm(), league(state, agents));
+    let is_on_policy = algorithm.needs().is_on_policy;
+    let model =
+        &state.model_of(if is_on_policy { &optimiser.weights } else { &optimiser.averaged })?;
+    if let Some(workers) = &mut workers {
+        workers.past = state.past.iter().map(|snapshot| snapshot.model.clone()).collect();
     }
-    let ((games, stats), playing) = (played?, started.elapsed().as_secs_f64());
-
-    let steps = match games {
-        Games::Searched(episodes) => learn_from_search(state, episodes)?,
-        Games::Played(samples) => learn_by_ppo(state, samples)?,
+    let seed = stream(config, Stream::Games, &[]).seed();
+    let games = state.done.games..state.done.games + state.next_games();
+    let mut update = Update {
+        number: state.done.updates,
+        job: Job { model, league: &league, seed, games, interrupt },
+        workers: workers.as_deref(),
+        seed: Stream::Batches.seed(config),
+        replay: state.replay.clone(),
+        learner: Learner::new(
+            model,
+            optimiser.clone(),
+            &config.optimiser,
+            config.device.0,
+            interrupt,
+        ),
     };
-    let learning = started.elapsed().as_secs_f64() - playing;
+    let stats = algorithm.update(&mut update)?;
+    // An update that the clock cut short while it learned may be all that the budget gives.
+    if config.deterministic || stop.cause() == Some(Cause::Signal) {
+        interrupt.check()?;
+    }
+
+    let Totals { losses, gradient_norm, seconds: learning } = update.learner.totals;
+    let playing = started.elapsed().as_secs_f64() - learning;
+    let steps = update.learner.optimiser.steps - optimiser.steps;
+    (state.optimiser, state.replay) = (update.learner.optimiser, update.replay);
     state.done.updates += 1;
     state.done.games += stats.games;
     state.times.playing += playing;
     state.times.learning += learning;
     state.calibration.merge(CALIBRATION_KEPT, &stats.calibration);
 
-    let (mut losses, mut norms) = (Losses::default(), 0.0);
-    for &(more, norm) in &steps {
-        losses += more;
-        norms += f64::from(norm);
-    }
     let scalars = [
         ("loss/value", losses.value / losses.positions),
         ("loss/policy", losses.policy / losses.moves),
         ("policy/entropy", losses.entropy / losses.moves),
         ("policy/kl", losses.kl / losses.moves),
         ("value/calibration_error", state.calibration.error()),
-        ("optimiser/gradient_norm", norms / steps.len() as f64),
+        ("optimiser/gradient_norm", gradient_norm / steps as f64),
         ("optimiser/learning_rate", state.optimiser.learning_rate(&state.config.optimiser).into()),
         ("games/turns", stats.turns as f64 / stats.games as f64),
         ("games/replay_positions", state.replay.positions() as f64),
@@ -92,7 +80,7 @@ pub(crate) fn update(
         ("speed/moves_played_per_second", stats.turns as f64 / playing),
         ("speed/positions_learned_per_second", losses.positions / learning),
     ];
-    Ok(Some(scalars.map(|(tag, value)| (tag.into(), value)).into()))
+    Ok(scalars.map(|(tag, value)| (tag.into(), value)).into())
 }
 
 fn league(state: &State, agents: &[Arc<dyn Agent>]) -> League {
@@ -112,48 +100,4 @@ fn league(state: &State, agents: &[Arc<dyn Agent>]) -> League {
     );
     let tables = state.config.tables.0.iter().map(|table| (table.rules, table.share)).collect();
     League { tables, seats }
-}
-
-fn learn_from_search(state: &mut State, episodes: Vec<Episode>) -> Result<Vec<(Losses, f32)>> {
-    let State { config, optimiser, replay, .. } = state;
-    let new = replay.add(episodes, config.search.replay_positions.0);
-    let size = config.optimiser.batch.get();
-    let steps = (new as f64 * config.search.reuse.0 / size as f64).ceil() as usize;
-    let step = |_| {
-        let number = optimiser.steps;
-        learning::step(optimiser, config, size, |part| {
-            let mut rng = stream(config, Stream::Batches, &[number, part.start as u64]);
-            part.filter_map(|_| replay.draw(&mut rng)).collect()
-        })
-    };
-    (0..steps).map(step).collect()
-}
-
-fn learn_by_ppo(state: &mut State, mut samples: Vec<Sample>) -> Result<Vec<(Losses, f32)>> {
-    let State { config, optimiser, done, .. } = state;
-    normalise_advantages(&mut samples);
-    let (mut rng, mut steps) = (stream(config, Stream::Batches, &[done.updates]), Vec::new());
-    let size = config.optimiser.batch.get().min(samples.len()).max(1);
-    for _ in 0..config.ppo.epochs.0 {
-        samples.shuffle(&mut rng);
-        for batch in samples.chunks_exact(size) {
-            steps.push(learning::step(optimiser, config, size, |part| batch[part].into())?);
-        }
-    }
-    Ok(steps)
-}
-
-fn normalise_advantages(samples: &mut [Sample]) {
-    let mut advantages: Vec<&mut f32> = samples
-        .iter_mut()
-        .filter_map(|sample| match &mut sample.policy {
-            Some(PolicyTarget::Played { advantage, .. }) => Some(advantage),
-            _ => None,
-        })
-        .collect();
-    let values: ndarray::Array1<f32> = advantages.iter().map(|advantage| **advantage).collect();
-    if let Some(mean) = values.mean() {
-        let spread = values.std(0.0) + 1e-6;
-        advantages.iter_mut().for_each(|advantage| **advantage = (**advantage - mean) / spread);
-    }
 }

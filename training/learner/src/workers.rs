@@ -3,19 +3,20 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::ops::Range;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use peace_selfplay::{Episode, Job, PackedAgent, REMOTE_FORMAT, Stats, read_games, write_order};
+use anyhow::{Context, Result, bail, ensure};
+use peace_env::Interrupt;
+use peace_models::Model;
+use peace_selfplay::{
+    Episode, Job, PackedAgent, REMOTE_FORMAT, SearchConfig, Stats, read_games, write_order,
+};
 use serde_json::{Value, json};
 
-use crate::UsageError;
-use crate::config::Config;
-use crate::config::values::Algo;
-use crate::state::State;
+use crate::settings::Opponent;
 
 const MAX_HEADER_BYTES: u64 = 4096;
 const MAX_REPLY_GIB: u64 = 16;
@@ -28,6 +29,8 @@ type Request = (Range<u64>, Vec<u8>);
 pub(crate) struct Workers {
     command: String,
     program: Child,
+    /// The league's earlier checkpoints.
+    pub(crate) past: Vec<Arc<Model>>,
     /// The configuration's league, as its model files were at the start.
     agents: Vec<PackedAgent>,
     /// A thread does the talking, so that no stuck program can keep a signal from being heard.
@@ -36,18 +39,11 @@ pub(crate) struct Workers {
 }
 
 impl Workers {
-    /// Starts `command`, which is split as a shell splits words but run without one.
-    pub(crate) fn start(command: &str, config: &Config) -> Result<Self> {
-        let words = shlex::split(command).unwrap_or_default();
-        let usage = |cause: &str| Err(anyhow!("--workers {cause}").context(UsageError));
-        let Some((name, arguments)) = words.split_first() else {
-            return usage("needs a command, such as 'peace-ray selfplay'");
-        };
-        if config.algo != Algo::Search {
-            return usage("needs --algo search; PPO's games are played where it learns");
-        }
+    /// Starts `command`, whose `words` must not be empty.
+    pub(crate) fn start(command: &str, words: &[String], league: &[Opponent]) -> Result<Self> {
+        let (name, arguments) = (&words[0], &words[1..]);
         let pack = |spec| PackedAgent::new(spec).map_err(anyhow::Error::from_boxed);
-        let agents = config.league.agents.iter().map(|opponent| pack(&opponent.agent));
+        let agents = league.iter().map(|opponent| pack(&opponent.agent));
         let agents = agents.collect::<Result<_>>()?;
         let mut program = Command::new(name)
             .args(arguments)
@@ -63,30 +59,34 @@ impl Workers {
                 .into_iter()
                 .try_for_each(|request| outbox.send(exchange(request, &mut input, &mut output)))
         });
-        Ok(Self { command: command.into(), program, agents, requests: Some(requests), replies })
+        let (command, past, requests) = (command.into(), Vec::new(), Some(requests));
+        Ok(Self { command, program, past, agents, requests, replies })
     }
 
-    /// What `guided_games` returns for `job`, whose league is that of `state`.
-    pub(crate) fn play(&mut self, job: &Job, state: &State) -> Result<(Vec<Episode>, Stats)> {
-        let past = state.past.iter().map(|snapshot| PackedAgent::policy(&snapshot.model));
-        let opponents = past.chain(self.agents.iter().cloned());
-        let order = write_order(job, &state.config.search.guidance(), opponents);
-        self.ask((job.games.clone(), order.map_err(anyhow::Error::from_boxed)?), job.stop)
+    /// What [`peace_selfplay::search_games`] returns.
+    pub(crate) fn search_games(
+        &self,
+        job: &Job,
+        config: &SearchConfig,
+    ) -> Result<(Vec<Episode>, Stats)> {
+        let past = self.past.iter().map(|model| PackedAgent::policy(model));
+        let order = write_order(job, config, past.chain(self.agents.iter().cloned()));
+        self.ask((job.games.clone(), order.map_err(anyhow::Error::from_boxed)?), job.interrupt)
             .and_then(|reply| {
                 read_games(&reply, job.games.clone()).map_err(anyhow::Error::from_boxed)
             })
             .with_context(|| format!("the workers' program {:?} failed", self.command))
     }
 
-    fn ask(&self, request: Request, stop: &AtomicBool) -> Result<Vec<u8>> {
+    fn ask(&self, request: Request, interrupt: Interrupt) -> Result<Vec<u8>> {
         self.requests.as_ref().context("it was closed")?.send(request)?;
-        while !stop.load(Ordering::Relaxed) {
+        loop {
+            interrupt.check()?;
             match self.replies.recv_timeout(POLL) {
                 Err(RecvTimeoutError::Timeout) => {}
                 reply => return reply?,
             }
         }
-        bail!("training was stopped")
     }
 }
 

@@ -3,19 +3,25 @@
 use peace_env::{Game, Move, Position, Rank, Rng, Rules};
 use serde::{Deserialize, Serialize};
 
-use crate::{PolicyTarget, Sample};
+use crate::{PolicyTarget, Sample, bulk};
 
-/// A game with a sample for each move and each card turned. Checkpoints store these as they are.
+/// A game with a sample for each move and each card turned.
+///
+/// Checkpoints store these fields by name, so a new one needs a default.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Episode {
     rules: Rules,
     deal: u64,
     /// An action number, or a rank's index where the game waited for a card.
+    #[serde(with = "bulk")]
     steps: Vec<u16>,
     /// Probabilities in 65,535ths: each step's by seat, and each searched step's by class of move.
+    #[serde(with = "bulk")]
     win_chances: Vec<u16>,
+    #[serde(with = "bulk")]
     policies: Vec<u16>,
     /// How many of `policies` belong to each step.
+    #[serde(with = "bulk")]
     policy_lengths: Vec<u16>,
 }
 

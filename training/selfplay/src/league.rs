@@ -2,16 +2,8 @@
 
 use std::sync::Arc;
 
-use peace_env::{Agent, AgentError, Move, Position, Rng, Rules};
+use peace_env::{Agent, Position, Record, Rng, Rules};
 use rand::RngExt;
-
-/// An opponent gave no legal move.
-#[derive(Debug, thiserror::Error)]
-#[error("the opponent {name} failed: {cause}")]
-pub struct OpponentError {
-    name: String,
-    cause: AgentError,
-}
 
 /// Tables and opponents, each drawn by its share. Neither list may be empty.
 #[derive(Clone, Debug)]
@@ -60,15 +52,8 @@ pub(crate) fn draw(weights: impl Iterator<Item = f64> + Clone, rng: &mut Rng) ->
     drawn
 }
 
-pub(crate) fn ask(
-    agent: &dyn Agent,
-    position: &Position,
-    rng: &mut Rng,
-) -> Result<Move, OpponentError> {
-    let legal = |mv| match position.check(mv) {
-        Ok(()) => Ok(mv),
-        Err(cause) => Err(format!("{mv} is illegal: {cause}").into()),
-    };
-    let answer = agent.choose(position, rng).and_then(legal);
-    answer.map_err(|cause| OpponentError { name: agent.name(), cause })
+/// A record of the game that begins at `opening`, if one of its opponents uses the history.
+pub(crate) fn record_for(opponents: &[Option<&dyn Agent>], opening: &Position) -> Option<Record> {
+    let is_used = opponents.iter().flatten().any(|agent| agent.uses_history());
+    is_used.then(|| Record::new(opening, Vec::new()))
 }

@@ -1,15 +1,17 @@
 //! Playing on other machines, which share no files with this one.
+//!
+//! Orders and games are MessagePack with field names, so that a worker of another build refuses
+//! a rule or setting that it does not know.
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use peace_agents::AgentSpec;
-use peace_env::{Agent, AgentError, Rules};
+use peace_env::{Agent, AgentError, Interrupt, Rules};
 use peace_models::Model;
 use serde::{Deserialize, Serialize};
 
-use crate::{Episode, Guidance, Job, League, Stats, guided_games};
+use crate::{Episode, Job, League, SearchConfig, Stats, search_games};
 
 /// An agent's spec together with the contents of its model file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +19,7 @@ pub struct PackedAgent {
     /// Without the option `model`.
     pub spec: String,
     /// What that option's file holds.
+    #[serde(with = "serde_bytes")]
     pub model: Option<Vec<u8>>,
 }
 
@@ -54,18 +57,20 @@ type Opponent = (PackedAgent, Option<String>);
 
 /// All of a [`Job`] but its games' numbers.
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Order {
+    #[serde(with = "serde_bytes")]
     model: Vec<u8>,
     tables: Vec<(Rules, f64)>,
     seats: Vec<(Option<Opponent>, f64)>,
     seed: u64,
-    guidance: Guidance,
+    config: SearchConfig,
 }
 
 /// What workers need to play any of `job`'s games. `opponents` are its league's agents, in order.
 pub fn write_order(
     job: &Job,
-    guidance: &Guidance,
+    config: &SearchConfig,
     opponents: impl IntoIterator<Item = PackedAgent>,
 ) -> Result<Vec<u8>, AgentError> {
     let mut opponents = opponents.into_iter();
@@ -80,8 +85,8 @@ pub fn write_order(
         seats.push((opponent, *share));
     }
     let (model, tables) = (job.model.as_bytes().to_vec(), job.league.tables.clone());
-    let order = Order { model, tables, seats, seed: job.seed, guidance: *guidance };
-    Ok(postcard::to_stdvec(&(RELEASE, order))?)
+    let order = Order { model, tables, seats, seed: job.seed, config: *config };
+    Ok([rmp_serde::to_vec(RELEASE)?, rmp_serde::to_vec_named(&order)?].concat())
 }
 
 /// An order that a worker has read.
@@ -90,37 +95,36 @@ pub struct OpenOrder {
     model: Model,
     league: League,
     seed: u64,
-    guidance: Guidance,
+    config: SearchConfig,
 }
 
 impl OpenOrder {
     /// Loads the models of what [`write_order`] wrote.
-    pub fn new(bytes: &[u8]) -> Result<Self, AgentError> {
-        let unreadable = |_| "the order is damaged, or comes from another build of Peace";
-        let (release, rest): (&str, _) = postcard::take_from_bytes(bytes).map_err(unreadable)?;
+    pub fn new(mut bytes: &[u8]) -> Result<Self, AgentError> {
+        let unreadable =
+            |cause| format!("the order is damaged, or comes from another build of Peace: {cause}");
+        let release: String = rmp_serde::from_read(&mut bytes).map_err(unreadable)?;
         if release != RELEASE {
             return Err(
                 format!("the learner is Peace {release:?}, but a worker {RELEASE:?}").into()
             );
         }
-        let order: Order = postcard::from_bytes(rest).map_err(unreadable)?;
+        let order: Order = rmp_serde::from_slice(bytes).map_err(unreadable)?;
         let mut league = League { tables: order.tables, seats: Vec::new() };
         for (opponent, share) in order.seats {
             league.seats.push((opponent.map(unpack_same).transpose()?, share));
         }
         let model = Model::from_bytes(&order.model)?;
-        Ok(Self { model, league, seed: order.seed, guidance: order.guidance })
+        Ok(Self { model, league, seed: order.seed, config: order.config })
     }
 
     /// Plays `games` one by one. The results of adjacent runs of games can simply be joined.
-    pub fn play(&self, games: Range<u64>, stop: &AtomicBool) -> Result<Vec<u8>, AgentError> {
-        let Self { model, league, seed, guidance } = self;
-        let mut bytes = Vec::new();
-        for number in games {
-            let job = Job { model, league, seed: *seed, games: number..number + 1, stop };
-            let (episodes, stats) = guided_games(&job, guidance)?;
-            let episode = episodes.first().ok_or("the games were stopped")?;
-            bytes = postcard::to_extend(&(number, episode, stats), bytes)?;
+    pub fn play(&self, games: Range<u64>, interrupt: Interrupt) -> Result<Vec<u8>, AgentError> {
+        let Self { model, league, seed, config } = self;
+        let (job, mut bytes) = (Job { model, league, seed: *seed, games, interrupt }, Vec::new());
+        for number in job.games.clone() {
+            let (episode, stats) = search_games::play(&job, config, number)?;
+            rmp_serde::encode::write_named(&mut bytes, &(number, episode, stats))?;
         }
         Ok(bytes)
     }
@@ -136,23 +140,21 @@ fn unpack_same((packed, hash): Opponent) -> Result<Arc<dyn Agent>, AgentError> {
     Ok(agent)
 }
 
-/// What [`guided_games`] would have returned, from workers' results. Each game must be there once.
+/// What [`search_games()`] would have returned, from workers' results. Each game must be there once.
 pub fn read_games(
     mut bytes: &[u8],
     games: Range<u64>,
 ) -> Result<(Vec<Episode>, Stats), AgentError> {
     let (mut episodes, mut total) = (Vec::new(), Stats::default());
     for wanted in games {
-        let ((number, episode, stats), rest): ((u64, _, _), _) =
-            postcard::take_from_bytes(bytes)
-                .map_err(|_| format!("game {wanted} is missing or damaged"))?;
+        let (number, episode, stats): (u64, _, _) = rmp_serde::from_read(&mut bytes)
+            .map_err(|_| format!("game {wanted} is missing or damaged"))?;
         if number != wanted {
             return Err(format!("game {number} came in place of game {wanted}").into());
         }
         // Game by game, as sums of floats depend on their order.
         total.add(&stats);
         episodes.push(episode);
-        bytes = rest;
     }
     if !bytes.is_empty() {
         return Err("more came than the games that were ordered".into());
@@ -176,24 +178,28 @@ mod tests {
         let packed = [[PackedAgent::policy(&random(2))].as_slice(), &specs].concat();
         let mut league = League::self_play(Rules::standard(3).unwrap());
         league.seats.extend(packed.iter().map(|agent| (Some(agent.unpack().unwrap()), 1.0)));
-        let (stop, guidance) = (&AtomicBool::new(false), Guidance::default());
-        let job = Job { model: &random(1), league: &league, seed: 3, games: 5..10, stop };
+        let (interrupt, config) = (Interrupt::default(), SearchConfig::default());
+        let job = Job { model: &random(1), league: &league, seed: 3, games: 5..10, interrupt };
 
-        let order = write_order(&job, &guidance, packed.clone()).unwrap();
-        let play = |games| OpenOrder::new(&order).unwrap().play(games, stop).unwrap();
+        let order = write_order(&job, &config, packed.clone()).unwrap();
+        let play = |games| OpenOrder::new(&order).unwrap().play(games, interrupt).unwrap();
         let [first, second] = [5..7, 7..10].map(play);
         let read = |pieces: &[&[u8]]| {
             read_games(&pieces.concat(), 5..10).map_err(|error| error.to_string())
         };
-        assert_eq!(read(&[&first, &second]).unwrap(), guided_games(&job, &guidance).unwrap());
+        assert_eq!(read(&[&first, &second]).unwrap(), search_games(&job, &config).unwrap());
         assert_eq!(read(&[&first]).unwrap_err(), "game 7 is missing or damaged");
         assert_eq!(read(&[&first, &first]).unwrap_err(), "game 5 came in place of game 7");
         assert!(read(&[&first, &second, &second]).unwrap_err().starts_with("more came"));
 
         let refusal = |order: &[u8]| OpenOrder::new(order).unwrap_err().to_string();
         assert!(refusal(&order[..order.len() / 2]).contains("damaged"));
-        assert!(refusal(&postcard::to_stdvec("99.0.0").unwrap()).contains("99.0.0"));
-        let swapped = write_order(&job, &guidance, packed.into_iter().rev()).unwrap();
+        assert!(refusal(&rmp_serde::to_vec("99.0.0").unwrap()).contains("99.0.0"));
+        let mut with_a_new_rule = order.clone();
+        let key = order.windows(13).position(|key| key == b"blind_attacks").unwrap();
+        with_a_new_rule[key..key + 5].copy_from_slice(b"sneak");
+        assert!(refusal(&with_a_new_rule).contains("unknown field `sneak_attacks`"));
+        let swapped = write_order(&job, &config, packed.into_iter().rev()).unwrap();
         assert!(refusal(&swapped).contains("has another model"));
     }
 }

@@ -2,9 +2,9 @@
 
 use peace_env::Seat;
 
-/// What was believed at one step of a game, by seat.
+/// The estimated chances to win at one step of a game, by seat.
 #[derive(Clone, Debug)]
-pub(crate) struct Belief {
+pub(crate) struct ValueEstimate {
     /// The mean over all that could have happened.
     pub(crate) expected: Vec<f32>,
     /// The estimate for what did happen.
@@ -13,7 +13,7 @@ pub(crate) struct Belief {
     pub(crate) trace: f32,
 }
 
-impl Belief {
+impl ValueEstimate {
     /// A step whose other outcomes were not weighed, which gives the plain λ-return.
     pub(crate) fn plain(win_chances: &[f32], trace: f32) -> Self {
         Self { expected: win_chances.into(), taken: win_chances.into(), trace }
@@ -24,10 +24,10 @@ impl Belief {
 ///
 /// The gap between `taken` and `expected` is the luck of a card or of an exploring move. Its mean
 /// is zero, so leaving it out removes noise and adds no bias.
-pub(crate) fn returns(beliefs: &[Belief], winner: Seat, players: usize) -> Vec<Vec<f32>> {
+pub(crate) fn returns(estimates: &[ValueEstimate], winner: Seat, players: usize) -> Vec<Vec<f32>> {
     let outcome = (0..players).map(|seat| f32::from(seat == winner.index())).collect();
     let mut returns: Vec<Vec<f32>> = vec![outcome];
-    for Belief { expected, taken, trace } in beliefs.iter().rev() {
+    for ValueEstimate { expected, taken, trace } in estimates.iter().rev() {
         let next = &returns[returns.len() - 1];
         returns.push(
             (0..players).map(|seat| expected[seat] + trace * (next[seat] - taken[seat])).collect(),
@@ -52,14 +52,16 @@ mod tests {
 
     #[test]
     fn a_plain_return_mixes_the_estimate_with_what_follows() {
-        let beliefs = [Belief::plain(&[0.5, 0.5], 0.5), Belief::plain(&[0.25, 0.75], 0.5)];
-        assert_eq!(returns(&beliefs, Seat(0), 2), [[0.5625, 0.4375], [0.625, 0.375], [1.0, 0.0]]);
+        let estimates =
+            [ValueEstimate::plain(&[0.5, 0.5], 0.5), ValueEstimate::plain(&[0.25, 0.75], 0.5)];
+        assert_eq!(returns(&estimates, Seat(0), 2), [[0.5625, 0.4375], [0.625, 0.375], [1.0, 0.0]]);
     }
 
     #[test]
     fn with_exact_values_the_return_does_not_depend_on_the_card() {
         for (taken, winner) in [([1.0, 0.0], Seat(0)), ([0.0, 1.0], Seat(1))] {
-            let last_card = Belief { expected: vec![0.25, 0.75], taken: taken.into(), trace: 1.0 };
+            let last_card =
+                ValueEstimate { expected: vec![0.25, 0.75], taken: taken.into(), trace: 1.0 };
             assert_eq!(returns(&[last_card], winner, 2)[0], [0.25, 0.75]);
         }
     }

@@ -5,19 +5,18 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use peace_agents::Greedy;
 use peace_agents::endgame::solve;
-use peace_env::{Agent, AgentError, Move, Position, Rng, Rules, View};
+use peace_env::{Agent, AgentError, Decision, Interrupt, Move, Position, Rng, Rules, View};
 use peace_models::{Model, Shape};
 use peace_selfplay::{
-    Episode, Estimator, Guidance, Job, League, PolicyTarget, Sample, guided_games, rollouts,
+    Episode, Job, League, PlayError, PolicyTarget, RolloutConfig, Sample, SearchConfig, rollouts,
+    search_games,
 };
 
-static GO_ON: AtomicBool = AtomicBool::new(false);
+const GAE: RolloutConfig =
+    RolloutConfig { lambda: 0.8, remove_luck: true, random_moves: 0.0, late_search: None };
 
-const GAE: Estimator =
-    Estimator { lambda: 0.8, remove_luck: true, random_moves: 0.0, late_search: None };
-
-fn searching_late() -> Estimator {
-    Estimator { random_moves: 0.05, late_search: Some(Guidance::default()), ..GAE }
+fn searching_late() -> RolloutConfig {
+    RolloutConfig { random_moves: 0.05, late_search: Some(SearchConfig::default()), ..GAE }
 }
 
 fn model() -> Model {
@@ -34,7 +33,7 @@ fn mixed() -> League {
 }
 
 fn job<'a>(model: &'a Model, league: &'a League, games: u64) -> Job<'a> {
-    Job { model, league, seed: 1, games: 0..games, stop: &GO_ON }
+    Job { model, league, seed: 1, games: 0..games, interrupt: Interrupt::default() }
 }
 
 fn samples(episode: &Episode) -> impl Iterator<Item = Sample> {
@@ -55,7 +54,7 @@ fn games_do_not_depend_on_the_number_of_threads() {
         let job = job(&model, &league, 20);
         pool.install(|| {
             let played = [GAE, searching_late()].map(|how| rollouts(&job, how).unwrap());
-            (guided_games(&job, &Guidance::default()).unwrap(), played)
+            (search_games(&job, &SearchConfig::default()).unwrap(), played)
         })
     };
     assert_eq!(on(1), on(3));
@@ -64,7 +63,8 @@ fn games_do_not_depend_on_the_number_of_threads() {
 #[test]
 fn searched_targets_are_distributions_over_the_seats_and_moves_in_play() {
     let (model, league) = (model(), mixed());
-    let (episodes, stats) = guided_games(&job(&model, &league, 12), &Guidance::default()).unwrap();
+    let (episodes, stats) =
+        search_games(&job(&model, &league, 12), &SearchConfig::default()).unwrap();
     assert_eq!((episodes.len(), stats.games), (12, 12));
     let is_whole = |shares: &[f32]| (shares.iter().sum::<f32>() - 1.0).abs() < 1e-4;
     let (mut moves, mut searched) = (0, 0);
@@ -86,7 +86,8 @@ fn searched_targets_are_distributions_over_the_seats_and_moves_in_play() {
     assert!(moves == stats.turns && (1..moves).contains(&searched));
     assert_eq!(episodes[0].sample(episodes[0].positions()), None);
     assert_eq!(
-        postcard::from_bytes::<Vec<Episode>>(&postcard::to_stdvec(&episodes).unwrap()).unwrap(),
+        rmp_serde::from_slice::<Vec<Episode>>(&rmp_serde::to_vec_named(&episodes).unwrap())
+            .unwrap(),
         episodes
     );
 }
@@ -110,9 +111,11 @@ fn even_with_huge_logits_ppo_draws_only_legal_moves_that_had_a_chance() {
 #[test]
 fn with_a_lambda_of_one_every_target_is_the_outcome() {
     let (model, league) = (model(), League::self_play(Rules::default()));
-    let (samples, _) =
-        rollouts(&job(&model, &league, 1), Estimator { lambda: 1.0, remove_luck: false, ..GAE })
-            .unwrap();
+    let (samples, _) = rollouts(
+        &job(&model, &league, 1),
+        RolloutConfig { lambda: 1.0, remove_luck: false, ..GAE },
+    )
+    .unwrap();
     let outcome = &samples[samples.len() - 1].win_chances;
     let winner = outcome.iter().position(|&chance| chance == 1.0).unwrap();
     assert!(samples[samples.len() - 1].position.players()[winner].is_in());
@@ -123,8 +126,8 @@ fn with_a_lambda_of_one_every_target_is_the_outcome() {
 fn taking_out_the_luck_narrows_the_advantages_and_keeps_their_mean() {
     let (model, league) = (Model::shipped(), League::self_play(Rules::default()));
     let [plain, without_luck] = [false, true].map(|remove_luck| {
-        let estimator = Estimator { remove_luck, ..GAE };
-        let (samples, _) = rollouts(&job(&model, &league, 200), estimator).unwrap();
+        let config = RolloutConfig { remove_luck, ..GAE };
+        let (samples, _) = rollouts(&job(&model, &league, 200), config).unwrap();
         let advantages = samples.iter().filter_map(|sample| match sample.policy {
             Some(PolicyTarget::Played { advantage, .. }) => Some(advantage),
             _ => None,
@@ -165,7 +168,7 @@ fn a_late_search_teaches_every_choice_once_the_main_pile_is_gone_and_none_before
 #[test]
 fn a_random_move_teaches_no_policy_but_the_value_of_where_it_leads() {
     let (model, league) = (model(), League::self_play(Rules::default()));
-    let at_random = Estimator { random_moves: 1.0, remove_luck: false, ..GAE };
+    let at_random = RolloutConfig { random_moves: 1.0, remove_luck: false, ..GAE };
     let (samples, stats) = rollouts(&job(&model, &league, 8), at_random).unwrap();
     assert!(samples.iter().all(|sample| classes(&sample.position) <= 1));
     let awaiting = samples.iter().filter(|sample| sample.position.possible_cards().is_some());
@@ -207,8 +210,8 @@ fn tables_and_seats_are_drawn_by_their_shares() {
     let tables =
         vec![(Rules::default(), 3.0), (Rules::standard(2).unwrap().with_decks(2).unwrap(), 1.0)];
     let league = League { tables, seats: vec![(None, 1.0), (Some(probe.clone()), 2.0)] };
-    let cheap = Guidance { sims: 1, remove_luck: false, ..Guidance::default() };
-    let (episodes, _) = guided_games(&job(&model, &league, 800), &cheap).unwrap();
+    let cheap = SearchConfig { sims: 1, remove_luck: false, ..SearchConfig::default() };
+    let (episodes, _) = search_games(&job(&model, &league, 800), &cheap).unwrap();
     let of_four =
         episodes.iter().filter(|game| game.sample(0).unwrap().position.rules().players() == 4);
     assert!(of_four.count().abs_diff(600) < 50);
@@ -221,9 +224,10 @@ fn an_opponent_that_moves_illegally_is_named() {
     let model = model();
     let league = League { seats: vec![(Some(Arc::new(Probe(None))), 1.0)], ..mixed() };
     let job = job(&model, &league, 2);
-    for error in
-        [guided_games(&job, &Guidance::default()).unwrap_err(), rollouts(&job, GAE).unwrap_err()]
-    {
+    for error in [
+        search_games(&job, &SearchConfig::default()).unwrap_err(),
+        rollouts(&job, GAE).unwrap_err(),
+    ] {
         assert!(error.to_string().starts_with("the opponent probe failed: flip is illegal"));
     }
 }
@@ -231,8 +235,8 @@ fn an_opponent_that_moves_illegally_is_named() {
 #[test]
 fn the_solver_gives_small_endgames_their_exact_values() {
     let (model, league) = (model(), League::self_play(Rules::default()));
-    let exact = Guidance { solver_nodes: 1 << 16, ..Guidance::default() };
-    let (episodes, _) = guided_games(&job(&model, &league, 4), &exact).unwrap();
+    let exact = SearchConfig { solver_nodes: 1 << 16, ..SearchConfig::default() };
+    let (episodes, _) = search_games(&job(&model, &league, 4), &exact).unwrap();
     let mut checked = 0;
     for Sample { position, win_chances, .. } in episodes.iter().flat_map(samples) {
         if let (44.., Ok(moves)) = (position.casualties().len(), solve(&position, 1 << 16)) {
@@ -241,4 +245,89 @@ fn the_solver_gives_small_endgames_their_exact_values() {
         }
     }
     assert!(checked > 10);
+}
+
+/// Plays as `greedy`, and counts the turns of the histories that it is given.
+#[derive(Default)]
+struct Historian {
+    uses_history: bool,
+    turns_seen: AtomicUsize,
+}
+
+impl Agent for Historian {
+    fn name(&self) -> String {
+        "historian".into()
+    }
+
+    fn uses_history(&self) -> bool {
+        self.uses_history
+    }
+
+    fn choose(&self, _: &Position, _: &mut Rng) -> Result<Move, AgentError> {
+        Err("a game must call decide".into())
+    }
+
+    fn decide(&self, decision: &mut Decision<'_>) -> Result<Move, AgentError> {
+        assert_eq!(decision.history.is_some(), self.uses_history);
+        if let Some(history) = decision.history {
+            assert_eq!(history.replay()?.end, *decision.position);
+            self.turns_seen.fetch_add(history.turns().len(), Ordering::Relaxed);
+        }
+        Greedy.decide(decision)
+    }
+}
+
+#[test]
+fn only_an_opponent_that_uses_history_gets_the_game_so_far_and_no_game_changes() {
+    let (model, historian) =
+        (model(), Arc::new(Historian { uses_history: true, ..Historian::default() }));
+    let seating = |first: Arc<dyn Agent>| {
+        let second: Arc<dyn Agent> = Arc::new(Historian::default());
+        League { seats: vec![(None, 1.0), (Some(first), 2.0), (Some(second), 1.0)], ..mixed() }
+    };
+    let leagues = [seating(historian.clone()), seating(Arc::new(Greedy))];
+    let [with, without] = leagues.each_ref().map(|league| job(&model, league, 4));
+    let search = |job| search_games(job, &SearchConfig::default()).unwrap();
+    assert_eq!(search(&with), search(&without));
+    assert!(historian.turns_seen.swap(0, Ordering::Relaxed) > 1000);
+    assert_eq!(rollouts(&with, GAE).unwrap(), rollouts(&without, GAE).unwrap());
+    assert!(historian.turns_seen.load(Ordering::Relaxed) > 1000);
+}
+
+/// Thinks until it is interrupted, which its thinking brings about.
+struct Ponderer(Arc<AtomicBool>);
+
+impl Agent for Ponderer {
+    fn name(&self) -> String {
+        "ponderer".into()
+    }
+
+    fn choose(&self, _: &Position, _: &mut Rng) -> Result<Move, AgentError> {
+        panic!("a game must call decide")
+    }
+
+    fn decide(&self, decision: &mut Decision<'_>) -> Result<Move, AgentError> {
+        self.0.store(true, Ordering::Relaxed);
+        Err(decision.interrupt.check().expect_err("the decision has the job's interrupt").into())
+    }
+}
+
+#[test]
+fn an_interrupt_reaches_the_opponents_and_the_search() {
+    let (model, is_thinking) = (model(), Arc::new(AtomicBool::new(false)));
+    let league =
+        League { seats: vec![(Some(Arc::new(Ponderer(is_thinking.clone()))), 1.0)], ..mixed() };
+    let is_due = || is_thinking.load(Ordering::Relaxed);
+    let pondering = Job { interrupt: Interrupt::when(&is_due), ..job(&model, &league, 1) };
+    assert!(matches!(rollouts(&pondering, GAE), Err(PlayError::Interrupted(_))));
+    is_thinking.store(false, Ordering::Relaxed);
+    let played = search_games(&pondering, &SearchConfig::default());
+    assert!(matches!(played, Err(PlayError::Interrupted(_))));
+
+    // A whole game has far fewer steps than this, so only its searches can ask so often.
+    let (league, asked) = (League::self_play(Rules::default()), AtomicUsize::new(0));
+    let is_due = || asked.fetch_add(1, Ordering::Relaxed) > 2000;
+    let searching = Job { interrupt: Interrupt::when(&is_due), ..job(&model, &league, 1) };
+    let played = search_games(&searching, &SearchConfig { sims: 200, ..SearchConfig::default() });
+    assert!(matches!(played, Err(PlayError::Interrupted(_))));
 }

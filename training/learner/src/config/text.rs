@@ -1,40 +1,47 @@
 //! A configuration as TOML: reading it, changing one key, and printing it with its comments.
 
 use std::fmt::{self, Write};
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use toml::{Table, Value};
 
-use super::{Config, Key};
+use super::Config;
+use crate::settings::Key;
 
-const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_FILE_MIB: usize = 1;
+
+/// The keys that a file sets, all of them valid.
+#[derive(Default)]
+pub(crate) struct ConfigFile(Table);
+
+impl ConfigFile {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let read = || -> Result<Self> {
+            // An error quotes its line, which should not end in a carriage return.
+            let text = peace_host::read_text(path, MAX_FILE_MIB)?.replace("\r\n", "\n");
+            Config::parse(&text)?;
+            Ok(Self(toml::from_str(&text)?))
+        };
+        read().with_context(|| path.display().to_string())
+    }
+}
 
 impl Config {
     /// The file's keys over these. A budget is replaced whole, as its limits work together.
-    pub(crate) fn with_file(&self, path: &Path) -> Result<Self> {
-        let read = || {
-            let mut bytes = Vec::new();
-            File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-            ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "a configuration has at most 1 MiB");
-            let text = str::from_utf8(&bytes).context("it is not UTF-8 text")?;
-            Self::parse(text)?;
-            let mut merged = Table::try_from(self)?;
-            for (key, value) in toml::from_str::<Table>(text)? {
-                match (merged.get_mut(&key), value) {
-                    (Some(Value::Table(old)), Value::Table(new))
-                        if key != "budget" || new.is_empty() =>
-                    {
-                        old.extend(new)
-                    }
-                    (_, value) => drop(merged.insert(key, value)),
+    pub(crate) fn with_file(&self, file: &ConfigFile) -> Result<Self> {
+        let mut merged = Table::try_from(self)?;
+        for (key, value) in file.0.clone() {
+            match (merged.get_mut(&key), value) {
+                (Some(Value::Table(old)), Value::Table(new))
+                    if key != "budget" || new.is_empty() =>
+                {
+                    old.extend(new)
                 }
+                (_, value) => drop(merged.insert(key, value)),
             }
-            Ok(merged.try_into()?)
-        };
-        read().with_context(|| path.display().to_string())
+        }
+        Ok(merged.try_into()?)
     }
 
     /// An error quotes its line, and so names the key.
@@ -42,7 +49,7 @@ impl Config {
         #[derive(serde::Deserialize)]
         struct Versioned {
             #[expect(dead_code, reason = "reading it is the check")]
-            format: Option<super::Format>,
+            format: Option<crate::settings::Format>,
         }
         // The version comes first, as a newer file may have keys that this release lacks.
         toml::from_str::<Versioned>(text).and_then(|_| toml::from_str(text)).map_err(with_advice)

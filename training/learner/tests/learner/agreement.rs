@@ -1,9 +1,7 @@
-use std::sync::atomic::AtomicBool;
-
-use peace_env::{Position, Rng, Rules, View};
+use peace_env::{Interrupt, Position, Rng, Rules, View};
 use peace_learner::{Batch, Network};
 use peace_models::{Evaluations, Model, Shape};
-use peace_selfplay::{Guidance, Job, League, guided_games};
+use peace_selfplay::{Job, League, SearchConfig, search_games};
 use tch::Device;
 
 /// The positions of self-play at several tables, those in the middle of a move too.
@@ -11,10 +9,10 @@ fn real_positions() -> Vec<Position> {
     let standard = |players| Rules::standard(players).unwrap();
     let house = standard(5).with_blind_attacks(true).with_reinforcement_decks(2).unwrap();
     let play = |rules| {
-        let (model, league, stop) =
-            (Model::shipped(), League::self_play(rules), AtomicBool::new(false));
-        let job = Job { model: &model, league: &league, seed: 1, games: 0..1, stop: &stop };
-        let game = guided_games(&job, &Guidance::default()).unwrap().0.remove(0);
+        let (model, league, interrupt) =
+            (Model::shipped(), League::self_play(rules), Interrupt::default());
+        let job = Job { model: &model, league: &league, seed: 1, games: 0..1, interrupt };
+        let game = search_games(&job, &SearchConfig::default()).unwrap().0.remove(0);
         (0..game.positions()).map(move |index| game.sample(index).unwrap().position)
     };
     [standard(2), standard(4), house, standard(9)].into_iter().flat_map(play).collect()

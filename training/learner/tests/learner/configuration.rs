@@ -11,8 +11,11 @@ fn the_printed_configuration_reads_back_as_itself() {
             && printed.contains("minutes = 3.0")
     );
     let as_windows_saves_it = format!("\u{feff}{}", printed.replace('\n', "\r\n"));
-    fs::write(place.path("réglages.toml"), as_windows_saves_it).unwrap();
-    assert_eq!(place.train("--print-config --config réglages.toml"), printed);
+    let utf16 = as_windows_saves_it.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [as_windows_saves_it.into_bytes(), utf16] {
+        fs::write(place.path("réglages.toml"), bytes).unwrap();
+        assert_eq!(place.train("--print-config --config réglages.toml"), printed);
+    }
 }
 
 #[test]
@@ -75,6 +78,7 @@ fn a_mistake_in_the_flags_is_refused_before_anything_is_written() {
         ("--set search.lambda=2", 2, "search.lambda"),
         ("--set league.current=0 --set league.past=0", 2, "nobody to fill the seats"),
         ("--algo ppo --set ppo.late_search=true", 2, "needs ppo.remove_luck"),
+        ("--algo ppo --players 100 --decks 50 --set games_per_update=100000", 2, "GiB of memory"),
         ("--players 40 --decks 1", 2, "at least 3 decks"),
         ("--deterministic --against mcts:ms=1", 2, "depends on the clock"),
         ("--init tiny.toml", 1, "tiny.toml: it is not a whole safetensors file"),
@@ -105,15 +109,16 @@ fn a_resumed_run_keeps_what_is_not_changed_and_heeds_its_own_file() {
 }
 
 #[test]
-fn an_outside_bot_may_slip_but_not_stay_broken() {
+fn an_outside_bot_gets_the_history_and_may_slip_but_not_stay_broken() {
     let place = Place::new();
     let bot = "import json, os, sys
 for line in sys.stdin:
-    legal = json.loads(line).get('legal')
-    slips = legal and (sys.argv[1] == 'always' or not os.path.exists('slipped'))
+    request = json.loads(line)
+    legal = request.get('legal')
+    slips = legal and (sys.argv[1] == 'always' or 'record' not in request or not os.path.exists('slipped'))
     if slips:
         open('slipped', 'w').close()
-    print('zzz' if slips else json.dumps({'name': 'bot', 'move': legal and legal[-1]}), flush=True)
+    print('zzz' if slips else json.dumps({'name': 'bot', 'history': True, 'move': legal and legal[-1]}), flush=True)
 ";
     fs::write(place.path("bot.py"), bot).unwrap();
     let flags = |when| {
@@ -164,4 +169,31 @@ fn a_run_does_not_replace_the_model_of_its_own_opponent() {
     assert!(place.refusal(flags, 2).contains("copy that model elsewhere"));
     assert!(place.path("run/best.safetensors").exists());
     assert!(place.refusal("--print-config --set sims=3", 2).contains("did you mean search.sims?"));
+}
+
+#[test]
+fn defaults_shrink_only_at_large_tables_and_settings_never() {
+    let place = Place::new();
+    let sizes = |flags: &str| {
+        let config: toml::Table = place.train(&format!("--print-config {flags}")).parse().unwrap();
+        [
+            &config["games_per_update"],
+            &config["search"]["replay_positions"],
+            &config["evaluation"]["games"],
+        ]
+        .map(|size| size.as_integer().unwrap())
+    };
+    assert_eq!(sizes("--players 16"), [64, 1_000_000, 1000]);
+    assert_eq!(sizes("--players 100 --decks 50"), [1, 160_000, 13]);
+    assert_eq!(sizes("--players 100 --decks 50 --config tiny.toml"), [4, 160_000, 12]);
+}
+
+#[test]
+fn outside_text_in_an_error_steers_no_terminal() {
+    let place = Place::new();
+    fs::write(place.path("key.toml"), r#""\u001b[31mx" = 1"#).unwrap();
+    for flags in ["--config key.toml", "--config \u{1b}[31m", "--set \u{9b}=1", "--algo \u{9b}"] {
+        let message = place.refusal(&format!("--out run {flags}"), 2);
+        assert!(message.contains("\\u{") && !message.contains(['\u{1b}', '\u{9b}']), "{message}");
+    }
 }

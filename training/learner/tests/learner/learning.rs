@@ -30,7 +30,7 @@ fn untrained_weights_lose_to_greedy() {
 fn a_short_search_run_learns_to_beat_greedy() {
     let place = Place::new();
     let report = place.json(&format!(
-        "--out run --games 900 --set games_per_update=32 --record run/games.jsonl {SMALL}"
+        "--out run --games 900 --set games_per_update=32 --record run/games.jsonl.gz {SMALL}"
     ));
     assert_eq!((report["games"].as_u64(), report["finished"].as_bool()), (Some(900), Some(true)));
     let best = Model::load(place.path("run/best.safetensors")).unwrap();
@@ -38,7 +38,7 @@ fn a_short_search_run_learns_to_beat_greedy() {
     assert_eq!(best.training()["config"]["algo"], "search");
     assert!(strength(best)[0] > 0.33);
 
-    let records = fs::read_to_string(place.path("run/games.jsonl")).unwrap();
+    let records = peace_host::read_text(&place.path("run/games.jsonl.gz"), 16).unwrap();
     assert_eq!(records.lines().count(), 400);
     assert!(
         records.lines().all(|line| serde_json::from_str::<Record>(line).unwrap().replay().is_ok())
@@ -61,7 +61,10 @@ fn a_short_ppo_run_on_the_table_view_learns_a_response_to_greedy() {
 #[test]
 fn fine_tuning_starts_from_the_model_and_names_it() {
     let place = Place::new();
-    place.train("--out run --init shipped --updates 1 --seed 1 --set games_per_update=4");
+    place.train(
+        "--out run --init shipped --updates 1 --seed 1 --set games_per_update=4 --record games",
+    );
+    assert_eq!(fs::read_to_string(place.path("games")).unwrap().lines().count(), 2000);
     let latest = Model::load(place.path("run/latest.safetensors")).unwrap();
     assert_eq!(latest.shape(), Model::shipped().shape());
     assert_eq!(latest.training()["started_from"]["sha256"], Model::shipped().hash());

@@ -1,8 +1,8 @@
 use std::fs;
-use std::os::unix::fs::symlink;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use peace_agents::AgentSpec;
 use peace_models::Model;
 use serde_json::Value;
 
@@ -63,6 +63,7 @@ fn a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
     }
     place.train(&flags);
     assert_same_run(&place, "whole", "killed");
+    assert_eq!(place.list("killed/resume"), place.list("whole/resume"));
 }
 
 #[test]
@@ -86,22 +87,24 @@ fn ctrl_c_and_sigterm_save_and_say_how_to_resume() {
 #[test]
 fn a_full_disk_stops_the_run_and_loses_no_checkpoint() {
     let place = Place::new();
-    let trainer = place.start(&format!("--out run {EXACT} --minutes 60"));
-    place.wait_for_update("run", 3);
-    // Every file is first written under this name, and every write to this device finds no space.
-    wait_until(|| symlink("/dev/full", place.path("run/.partial")).is_ok());
-    let output = trainer.finish();
-    assert_eq!(output.status.code(), Some(1));
-    assert!(stderr(&output).contains("No space left") && stderr(&output).contains("--resume"));
-
-    // Here the space runs out in the middle of a checkpoint.
-    let limited = "trap '' XFSZ; ulimit -f 40; exec \"$0\" --out run --resume";
-    let mut shell = Command::new("sh");
-    shell.args(["-c", limited, env!("CARGO_BIN_EXE_peace-train")]).current_dir(place.path(""));
-    assert!(stderr(&shell.output().unwrap()).contains("cannot write run/resume/update-"));
+    place.train(&format!("--out run {EXACT} --updates 3"));
+    // The space runs out in the middle of a checkpoint: first at once, and then as they grow.
+    let size = place.read("run/resume/update-00000003.checkpoint").len();
+    for blocks in [40, size / 512 + 20] {
+        let limited = format!(
+            "trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" --out run --resume --minutes 60"
+        );
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &limited, env!("CARGO_BIN_EXE_peace-train")]).current_dir(place.path(""));
+        let output = shell.output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        let parts = ["cannot write run/resume/update-", "File too large", "--out run --resume"];
+        assert!(parts.iter().all(|part| stderr(&output).contains(part)), "{}", stderr(&output));
+        assert_eq!(place.list("run/resume").len(), 2);
+    }
 
     let updates = place.json("--out run --resume --updates 2")["updates"].as_u64().unwrap();
-    assert!(updates >= 4);
+    assert!(updates >= 6);
     place.train(&format!("--out whole {EXACT} --updates {updates}"));
     assert_same_run(&place, "whole", "run");
 }
@@ -114,8 +117,8 @@ fn a_damaged_checkpoint_is_passed_over_but_a_newer_format_is_not() {
         "run/resume/update-00000003.checkpoint",
         place.read("run/resume/update-00000003.checkpoint"),
     );
-    fs::write(place.path(newest), [b"peace-checkpoint/2\n", &bytes[19..]].concat()).unwrap();
-    assert!(place.refusal("--out run --resume", 1).contains("its format is peace-checkpoint/2"));
+    fs::write(place.path(newest), [b"peace-checkpoint/3\n", &bytes[19..]].concat()).unwrap();
+    assert!(place.refusal("--out run --resume", 1).contains("its format is peace-checkpoint/3"));
     fs::write(place.path(newest), &bytes[..bytes.len() / 2]).unwrap();
     let output = place.start("--out run --resume").finish();
     assert!(output.status.success() && stderr(&output).contains("does not match its checksum"));
@@ -146,8 +149,8 @@ fn a_run_is_neither_shared_nor_overwritten_nor_reshaped() {
     let place = Place::new();
     let trainer = place.start("--out run --config tiny.toml --minutes 60");
     place.wait_for_update("run", 1);
-    for flags in ["--resume", "--force"] {
-        assert!(place.refusal(&format!("--out run {flags}"), 1).contains("another trainer"));
+    for flags in ["--out run --resume", "--out run --force", "--out ./run/../run/ --resume"] {
+        assert!(place.refusal(flags, 1).contains("is using it; stop that one first"));
     }
     trainer.signal("TERM");
     let latest = place.read("run/latest.safetensors");
@@ -225,4 +228,71 @@ fn a_run_under_nohup_outlives_its_terminal() {
     place.wait_for_update("run", 1);
     assert!(trainer.signal("HUP").status.success());
     assert_eq!(place.updates("run").len(), 30);
+}
+
+#[test]
+fn a_stop_does_not_wait_for_a_search_or_for_learning_and_changes_nothing() {
+    let place = Place::new();
+    place.train(&format!("--out whole {EXACT} --updates 2"));
+    place.train(&format!("--out run {EXACT} --updates 1"));
+    // Either would take many minutes.
+    let learning = "search.reuse=100 --set optimiser.batch=16 --set games_per_update=40";
+    for slow in ["search.sims=100000 --set games_per_update=1000", learning] {
+        let settings = place.read("run/config.toml");
+        let trainer = place.start(&format!("--out run --resume --updates 1 --set {slow}"));
+        wait_until(|| place.read("run/config.toml") != settings);
+        std::thread::sleep(Duration::from_millis(400));
+        assert!(stderr(&trainer.signal("INT")).contains("Saved."));
+        assert_eq!(place.updates("run"), [1]);
+        fs::write(place.path("run/config.toml"), settings).unwrap();
+    }
+    place.train("--out run --resume");
+    assert_same_run(&place, "whole", "run");
+}
+
+#[test]
+fn the_time_limit_ends_an_evaluation_and_keeps_what_was_learned() {
+    let place = Place::new();
+    let bot = "read -r hello; echo '{\"name\":\"slow\"}'; while read -r request; do :; done";
+    fs::write(place.path("bot.sh"), bot).unwrap();
+    let endless = "--set 'evaluation.against=[\"exec:sh bot.sh\"]' --set evaluation.every=1";
+    let output = place
+        .start(&format!(
+            "--out run --config tiny.toml --minutes 0.001 --threads 1 {endless} --json"
+        ))
+        .finish();
+    assert!(stderr(&output).contains("The time ran out"), "{}", stderr(&output));
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(report["finished"] == true && report["updates"] == 1);
+    assert!(place.read("run/best.safetensors") == place.read("run/latest.safetensors"));
+    assert_eq!(place.updates("run"), [1]);
+    assert!(place.json("--out run --resume --config tiny.toml")["results"]["greedy"].is_object());
+}
+
+#[test]
+fn the_printed_commands_work_when_pasted_and_steer_no_terminal() {
+    let place = Place::new();
+    for out in ["a,b 'c' \"d\" $e", "-\u{1b}[31m\n"] {
+        let mut command = place.command("--config tiny.toml --updates 1");
+        let output = command.arg(format!("--out={out}")).output().unwrap();
+        let printed = String::from_utf8(output.stdout).unwrap();
+        assert!(!printed.contains('\u{1b}'));
+        let words = |label| {
+            let command = printed.lines().find_map(|line| line.strip_prefix(label)).unwrap();
+            let script = format!("peace() {{ printf '%s\\0' \"$@\"; }}; {command}");
+            let words = Command::new("bash").args(["-c", &script]).output().unwrap().stdout;
+            String::from_utf8(words)
+                .unwrap()
+                .split_terminator('\0')
+                .map(String::from)
+                .collect::<Vec<_>>()
+        };
+        for (label, index) in [("Measure it:", 1), ("Play it:", 2)] {
+            let spec: AgentSpec = words(label)[index].parse().unwrap();
+            assert_eq!(spec.model_file(), Some(&*format!("{out}/best.safetensors")));
+        }
+        let mut resume = place.command("--updates 1");
+        assert!(resume.args(&words("Go on:")[1..]).output().unwrap().status.success());
+        assert_eq!(place.updates(out), [1, 2]);
+    }
 }

@@ -51,7 +51,8 @@ fn a_program_that_never_answers_does_not_keep_the_run_from_saving() {
     let running = place.start(&format!("{RUN} --workers 'sh workers.sh'"));
     wait_until(|| place.path("header.json").exists());
     let output = running.signal("TERM");
-    assert!(stderr(&output).contains("Saved."), "{}", stderr(&output));
+    let advice = "Saved. To go on: peace train --out run --resume --workers 'sh workers.sh'";
+    assert!(stderr(&output).contains(advice), "{}", stderr(&output));
 }
 
 #[test]

@@ -2,17 +2,19 @@
 
 use peace_agents::search::{self, OpponentModel, Settings, advantage};
 use peace_agents::{Budget, endgame};
-use peace_env::{Decision, Move, Position, Rng};
-use peace_models::{Model, softmax};
+use peace_env::{Decision, Interrupted, Move, Position, Rng};
+use peace_models::softmax;
 use rand::RngExt;
 
+use crate::Job;
 use crate::league::draw;
-use crate::returns::{Belief, mean};
+use crate::returns::{ValueEstimate, mean};
 
-/// How the search teaches. The trainer's configuration explains each field.
+/// The search of self-play. The trainer's configuration explains each field.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 #[expect(missing_docs, reason = "they are documented where users set them")]
-pub struct Guidance {
+pub struct SearchConfig {
     pub sims: u32,
     pub late_sims: u32,
     pub considered: usize,
@@ -25,7 +27,7 @@ pub struct Guidance {
     pub remove_luck: bool,
 }
 
-impl Default for Guidance {
+impl Default for SearchConfig {
     fn default() -> Self {
         Self {
             sims: 12,
@@ -43,63 +45,64 @@ impl Default for Guidance {
 }
 
 /// A move, the improved policy that it came from, and the search's values.
-pub(crate) struct Lesson {
+pub(crate) struct SearchTargets {
     pub(crate) mv: Move,
     pub(crate) policy: Vec<f32>,
-    pub(crate) belief: Belief,
+    pub(crate) estimate: ValueEstimate,
 }
 
-pub(crate) struct Teacher<'a> {
-    model: &'a Model,
-    guidance: &'a Guidance,
-}
-
-impl<'a> Teacher<'a> {
-    pub(crate) fn new(model: &'a Model, guidance: &'a Guidance) -> Self {
-        Self { model, guidance }
-    }
-
+impl SearchConfig {
     /// `position` must wait for a move.
-    pub(crate) fn teach(&mut self, position: &Position, rng: &mut Rng) -> Lesson {
-        self.solve(position, rng).unwrap_or_else(|| self.search(position, rng))
+    pub(crate) fn targets(
+        &self,
+        job: &Job,
+        position: &Position,
+        rng: &mut Rng,
+    ) -> Result<SearchTargets, Interrupted> {
+        self.solve(position, rng).map_or_else(|| self.search(job, position, rng), Ok)
     }
 
-    fn search(&mut self, position: &Position, rng: &mut Rng) -> Lesson {
-        let Guidance { sims, late_sims, considered, sharpness, prior_weight, noise, .. } =
-            *self.guidance;
+    fn search(
+        &self,
+        job: &Job,
+        position: &Position,
+        rng: &mut Rng,
+    ) -> Result<SearchTargets, Interrupted> {
+        let Self { sims, late_sims, considered, sharpness, prior_weight, noise, .. } = *self;
         let sims = if position.main_pile() == 0 { late_sims } else { sims };
         let mut settings = Settings::new(Budget::Sims(sims));
         (settings.considered, settings.noise) = (considered, noise);
         (settings.prior_weight, settings.value_weight) = (prior_weight, sharpness);
         // In self-play the others do follow the policy.
         settings.opponents = Some(OpponentModel::default());
-        let found = search::run(self.model, &settings, &mut [Decision::new(position, rng)]);
-        let found = found.expect("a model always answers").remove(0);
+        let decision = Decision::new(position, rng).with_interrupt(job.interrupt);
+        // A model always answers, so nothing else can go wrong.
+        let found =
+            search::run(job.model, &settings, &mut [decision]).or(Err(Interrupted))?.remove(0);
         let shares = found.policy.iter().enumerate();
         let expected = mean(shares.map(|(index, &share)| (share, found.win_chances(index))));
         // What follows a random move says nothing of the policy, so no surprise flows back.
-        let (chosen, trace) = match rng.random_bool(self.guidance.random_moves) {
+        let (chosen, trace) = match rng.random_bool(self.random_moves) {
             true => (rng.below(found.moves.len()), 0.0),
-            false => (found.chosen.expect("the position waits for a move"), self.guidance.lambda),
+            false => (found.chosen.expect("the position waits for a move"), self.lambda),
         };
-        let belief = Belief { expected, taken: found.win_chances(chosen).into(), trace };
-        Lesson { mv: found.moves[chosen], policy: found.policy, belief }
+        let estimate = ValueEstimate { expected, taken: found.win_chances(chosen).into(), trace };
+        Ok(SearchTargets { mv: found.moves[chosen], policy: found.policy, estimate })
     }
 
-    /// The lesson of perfect play, if the position is an endgame that is small enough.
-    fn solve(&self, position: &Position, rng: &mut Rng) -> Option<Lesson> {
+    /// The targets of perfect play, if the position is an endgame that is small enough.
+    fn solve(&self, position: &Position, rng: &mut Rng) -> Option<SearchTargets> {
         // The solver's work about doubles with each card in play.
         let cards = 52 * position.rules().decks() - position.casualties().len();
-        if cards > self.guidance.solver_nodes.checked_ilog2()? as usize {
+        if cards > self.solver_nodes.checked_ilog2()? as usize {
             return None;
         }
-        let solved = endgame::solve(position, self.guidance.solver_nodes).ok()?;
+        let solved = endgame::solve(position, self.solver_nodes).ok()?;
         let mut classes = Vec::new();
         position
             .for_each_class(|_, mv| classes.extend(solved.iter().find(|solved| solved.0 == mv)));
         let best = solved.first()?.1 as f32;
-        let logit =
-            |&(_, chance): &(Move, f64)| self.guidance.sharpness * advantage(chance as f32, best);
+        let logit = |&(_, chance): &(Move, f64)| self.sharpness * advantage(chance as f32, best);
         let mut policy: Vec<_> = classes.iter().map(logit).collect();
         softmax(&mut policy);
         let chance = |seat| match seat == position.turn() {
@@ -108,6 +111,6 @@ impl<'a> Teacher<'a> {
         };
         let exact: Vec<_> = position.rules().seats().map(chance).collect();
         let (mv, _) = classes[draw(policy.iter().copied().map(f64::from), rng)];
-        Some(Lesson { mv, policy, belief: Belief::plain(&exact, 0.0) })
+        Some(SearchTargets { mv, policy, estimate: ValueEstimate::plain(&exact, 0.0) })
     }
 }

@@ -85,15 +85,6 @@ impl From<Format> for String {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Algo {
-    #[serde(alias = "Search", alias = "SEARCH")]
-    Search,
-    #[serde(alias = "Ppo", alias = "PPO")]
-    Ppo,
-}
-
 /// Where the gradients are worked out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
@@ -133,8 +124,8 @@ impl From<Device> for String {
 
 /// Rules, with their share of the games.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "TableKeys", into = "TableKeys")]
-pub(crate) struct Table {
+#[serde(try_from = "RulesKeys", into = "RulesKeys")]
+pub(crate) struct WeightedRules {
     pub(crate) rules: Rules,
     pub(crate) share: f64,
 }
@@ -142,7 +133,7 @@ pub(crate) struct Table {
 /// A table as it is written, with only what differs from the standard rules.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct TableKeys {
+pub(crate) struct RulesKeys {
     pub(crate) players: Option<usize>,
     pub(crate) decks: Option<usize>,
     pub(crate) reinforcement_decks: Option<usize>,
@@ -150,10 +141,10 @@ pub(crate) struct TableKeys {
     pub(crate) share: Option<Positive<1000>>,
 }
 
-impl TryFrom<TableKeys> for Table {
+impl TryFrom<RulesKeys> for WeightedRules {
     type Error = peace_env::RulesError;
 
-    fn try_from(keys: TableKeys) -> Result<Self, Self::Error> {
+    fn try_from(keys: RulesKeys) -> Result<Self, Self::Error> {
         let blind_attacks = keys.blind_attacks.unwrap_or(false);
         let rules =
             Rules::from_options(keys.players, keys.decks, keys.reinforcement_decks, blind_attacks)?;
@@ -161,8 +152,8 @@ impl TryFrom<TableKeys> for Table {
     }
 }
 
-impl From<Table> for TableKeys {
-    fn from(Table { rules, share }: Table) -> Self {
+impl From<WeightedRules> for RulesKeys {
+    fn from(WeightedRules { rules, share }: WeightedRules) -> Self {
         let standard_decks = Rules::standard(rules.players()).map(Rules::decks);
         Self {
             players: Some(rules.players()),
@@ -176,9 +167,9 @@ impl From<Table> for TableKeys {
 
 /// One table or more.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(crate) struct Tables(pub(crate) Vec<Table>);
+pub(crate) struct RulesMix(pub(crate) Vec<WeightedRules>);
 
-impl<'de> Deserialize<'de> for Tables {
+impl<'de> Deserialize<'de> for RulesMix {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let tables = Some(Vec::deserialize(deserializer)?).filter(|tables| !tables.is_empty());
         tables.map(Self).ok_or_else(|| D::Error::custom("it needs at least one table"))
