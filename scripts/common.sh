@@ -35,7 +35,7 @@ python_tools() {
     need_python
     say "Installing the Python packages in $2"
     python3 -m venv --clear "$folder" >&2 &&
-      "$folder/bin/pip" install --quiet --requirement "$2" >&2 &&
+      "$folder/bin/pip" install --quiet --no-compile --requirement "$2" >&2 &&
       cp "$2" "$folder/requirements.txt" || return 1
   fi
   printf '%s\n' "$folder/bin"

@@ -60,3 +60,11 @@ def test_pickles_of_the_first_release_go_on_and_newer_ones_are_refused():
     for name in [b"peace-env/", b"peace-rl-agent/"]:
         with pytest.raises(ValueError, match=f"{name.decode()}2"):
             pickle.loads(stored.replace(name + b"1", name + b"2"))
+
+
+@pytest.mark.parametrize("release", (ROOT / "scripts/releases.txt").read_text().split())
+def test_all_that_a_release_stored_goes_on_as_it_did_there(release, programs):
+    """`scripts/released --samples` wrote these."""
+    samples = [sys.executable, "-B", ROOT / "scripts/compatibility/samples.py"]
+    folder = ROOT / "python/tests/released" / release
+    subprocess.run([*samples, "check", folder, programs / "peace"], check=True)

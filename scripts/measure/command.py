@@ -10,7 +10,7 @@ def parser_with_peace(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument(
         "--peace",
-        type=_program,
+        type=program,
         default="target/release/peace",
         metavar="FILE",
         help="the command to measure, from the repository's root (default: %(default)s)",
@@ -18,7 +18,7 @@ def parser_with_peace(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def _program(name: str) -> str:
+def program(name: str) -> str:
     path = Path(name).resolve()
     if not (path.is_file() and os.access(path, os.X_OK)):
         raise argparse.ArgumentTypeError(f"{path} is not a program; build it with scripts/build")
