@@ -1,6 +1,5 @@
 //! Setting up a match and playing its deals.
 
-use std::convert::Infallible;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
@@ -12,9 +11,7 @@ use crate::lockstep::{GAMES_AT_ONCE, LiveGame, play_out};
 use crate::luck::{LuckMeter, total_luck};
 use crate::pipeline::{TaskSize, in_order};
 use crate::seating::Seating;
-use crate::{
-    ArenaError, Cancel, CostlyMove, DealResult, Evaluation, GameResult, StyleCounts, Tally,
-};
+use crate::{ArenaError, Cancel, CostlyMove, DealResult, GameResult, StyleCounts};
 
 /// Agents, rules and a seed: an endless row of deals, each played from every seat.
 #[derive(Clone, Debug)]
@@ -93,7 +90,7 @@ impl Match {
         Self { keeps_records, ..self }
     }
 
-    /// Measures the luck of every card by `model`, for [`Evaluation::luck_adjusted`].
+    /// Measures the luck of every card by `model`, for [`luck_adjusted`](crate::Evaluation::luck_adjusted).
     ///
     /// It takes several hundred evaluations a game, and changes no game.
     pub fn with_luck(self, model: Arc<Model>) -> Self {
@@ -105,7 +102,7 @@ impl Match {
         Self { luck: Some(evaluator), ..self }
     }
 
-    /// Has `model` judge every move, and a [`Tally`] keep each agent's `count` costliest.
+    /// Has `model` judge every move, and a [`Tally`](crate::Tally) keep each agent's `count` costliest.
     pub fn with_costly_moves(self, model: Arc<Model>, count: usize) -> Self {
         self.with_costly_moves_by(model, count)
     }
@@ -141,26 +138,6 @@ impl Match {
     /// The number of deals that it takes to play at least `games` games.
     pub fn deals_for(&self, games: u64) -> u64 {
         games.div_ceil(self.rules.players() as u64)
-    }
-
-    /// Plays `games` games, rounded up to whole deals, and says how the first agent did.
-    pub fn evaluate(&self, games: u64) -> Result<Evaluation, ArenaError> {
-        let tally = self.tally(0..self.deals_for(games))?;
-        tally.evaluation().ok_or_else(|| {
-            ArenaError::Invalid(
-                "an evaluation takes at least one game of one against a table".into(),
-            )
-        })
-    }
-
-    /// Plays `deals` and adds them up.
-    pub fn tally(&self, deals: Range<u64>) -> Result<Tally, ArenaError> {
-        let mut tally = Tally::new(self);
-        self.run(deals, |results| {
-            results.iter().for_each(|deal| tally.add(deal));
-            ControlFlow::<Infallible>::Continue(())
-        })?;
-        Ok(tally)
     }
 
     /// Plays `deals`, and calls `take` with their results in order, a few at a time.

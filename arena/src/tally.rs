@@ -1,10 +1,13 @@
 //! Adding up deals.
 
+use std::convert::Infallible;
+use std::ops::{ControlFlow, Range};
+
 use serde::{Deserialize, Serialize};
 
 use crate::ratings::Rankings;
 use crate::stats::{Moments, Sample, add_each, shares};
-use crate::{CostlyMove, DealResult, Forfeit, Match, Rating, Style, StyleCounts};
+use crate::{ArenaError, CostlyMove, DealResult, Forfeit, Match, Rating, Style, StyleCounts};
 
 /// The sums of some deals of one match. They are whole numbers, so the order in which deals are
 /// added and tallies merged changes nothing.
@@ -72,6 +75,28 @@ pub struct LuckAdjusted {
     pub ci95: [f64; 2],
     /// How many times fewer games it needs than the raw win rate, for the same precision.
     pub games_factor: f64,
+}
+
+impl Match {
+    /// Plays `games` games, rounded up to whole deals, and says how the first agent did.
+    pub fn evaluate(&self, games: u64) -> Result<Evaluation, ArenaError> {
+        let tally = self.tally(0..self.deals_for(games))?;
+        tally.evaluation().ok_or_else(|| {
+            ArenaError::Invalid(
+                "an evaluation takes at least one game of one against a table".into(),
+            )
+        })
+    }
+
+    /// Plays `deals` and adds them up.
+    pub fn tally(&self, deals: Range<u64>) -> Result<Tally, ArenaError> {
+        let mut tally = Tally::new(self);
+        self.run(deals, |results| {
+            results.iter().for_each(|deal| tally.add(deal));
+            ControlFlow::<Infallible>::Continue(())
+        })?;
+        Ok(tally)
+    }
 }
 
 impl Tally {

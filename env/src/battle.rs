@@ -1,32 +1,8 @@
 //! A battle, in the six numbered steps of `docs/rules.md`.
 
-use serde::Serialize;
-
-use crate::{Card, Destination, DrawPurpose, Event, Pile, Position, Rank, Seat, Slot};
-
-/// One side of a battle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[non_exhaustive]
-pub struct Fighter {
-    /// The player.
-    pub seat: Seat,
-    /// The slot that fights.
-    pub slot: Slot,
-    /// The card being compared: the slot's own, or the last one drawn in a tie.
-    pub card: Rank,
-}
-
-/// A battle under way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Battle {
-    /// The side that moved.
-    pub attacker: Fighter,
-    /// The side that was attacked.
-    pub defender: Fighter,
-    /// The cards drawn so far to break ties.
-    pub drawn: Pile,
-}
+use crate::{
+    Battle, Card, Destination, DrawPurpose, Event, Fighter, Pile, Position, Rank, Seat, Slot,
+};
 
 impl Position {
     /// Both slots must hold face-up cards.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::notation::format_tag;
 use crate::{
-    AgentError, Decision, EnvConfig, Event, Game, IllegalMove, Move, Opponents, Position, Record,
+    Decision, EnvConfig, EnvError, Event, Game, IllegalMove, Move, Opponents, Position, Record,
     Rng, Rules, Seat,
 };
 
@@ -30,39 +30,6 @@ pub struct Step {
     pub terminated: bool,
     /// The step limit cut the episode short. Never set together with `terminated`.
     pub truncated: bool,
-}
-
-/// Why an environment refused a call.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "the messages document the variants")]
-pub enum EnvError {
-    #[error("no episode is running; call reset")]
-    NeedsReset,
-    #[error("action {action} is out of range: this table has {actions} actions, numbered from 0")]
-    OutOfRange { action: usize, actions: usize },
-    #[error("action {action} ({mv}) is illegal: {cause}")]
-    Illegal { action: usize, mv: Move, cause: IllegalMove },
-    #[error("{given} opponents are given for {seats} seats; give one for all, or one for each")]
-    OpponentCount { given: usize, seats: usize },
-    #[error("there is no seat {0} at this table")]
-    NoSuchSeat(Seat),
-    #[error("the opponent {name} in seat {seat} failed, which ends the episode: {cause}")]
-    Opponent { name: String, seat: Seat, cause: AgentError },
-    #[error("the position is for {position}, but the environment is for {environment}")]
-    OtherRules { position: Rules, environment: Rules },
-    #[error("the learner never gets a move from this start")]
-    NoMove,
-    #[error("the saved environment cannot be restored: {0}")]
-    Restore(String),
-    #[error("{name} must be a row-major array of shape {expected:?}, not {found:?}")]
-    Buffer { name: &'static str, expected: Vec<usize>, found: Vec<usize> },
-    #[error("at least one environment is needed")]
-    NoEnvs,
-    #[error("its options are not those of environment 0")]
-    OtherConfig,
-    #[error("environment {index}: {cause}")]
-    InEnv { index: usize, cause: Box<EnvError> },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -24,7 +24,9 @@ mod class;
 mod deal;
 mod env;
 mod env_config;
+mod env_error;
 mod event;
+mod fighter;
 mod game;
 mod history;
 mod interrupt;
@@ -53,13 +55,14 @@ mod manual {}
 pub use ndarray;
 
 pub use agent::{Agent, AgentError, Decision};
-pub use battle::{Battle, Fighter};
 pub use buffers::{Batch, BatchViewMut};
 pub use class::MoveClass;
 pub use deal::Deal;
-pub use env::{Env, EnvError, SavedEnv, Step};
+pub use env::{Env, SavedEnv, Step};
 pub use env_config::{EnvConfig, Opponents, Reward};
+pub use env_error::EnvError;
 pub use event::{Destination, Event, Source};
+pub use fighter::{Battle, Fighter};
 pub use game::Game;
 pub use history::History;
 pub use interrupt::{Interrupt, Interrupted};
