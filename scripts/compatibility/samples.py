@@ -148,7 +148,7 @@ def finish_browser_game(peace: str) -> Any:
 
 def leave_pickles(peace: str) -> None:
     single = peace_rl.GymEnv(3, opponents="heuristic", blind_attacks=True)
-    things = [peace_rl.env(3), single, peace_rl.VectorEnv(2, 3, opponents="random")]
+    things: list[Any] = [peace_rl.env(3), single, peace_rl.VectorEnv(2, 3, opponents="random")]
     for env, action in zip(things, [1, 1, [1, 1]], strict=True):
         env.reset(seed=1)
         env.step(action)
@@ -230,7 +230,8 @@ def main() -> None:
     parser.add_argument("peace", type=lambda name: str(Path(name).resolve()))
     parser.add_argument("--same-cpu", action="store_true", help="the samples are from this machine")
     args = parser.parse_args()
-    skipped, faults = CLOCKED if args.same_cpu else CLOCKED | {SAME_CPU}, []
+    skipped = CLOCKED if args.same_cpu else CLOCKED | {SAME_CPU}
+    faults: list[str] = []
     for name, (leave, _) in SAMPLES.items():
         sample, expected = args.folder / name, args.folder / f"{name}.json"
         if args.action == "write":
