@@ -84,7 +84,9 @@ impl LiveGame {
     }
 
     /// `nanos` is the time that the move took, unless the stand-in made it.
-    #[inline]
+    ///
+    /// As a call of its own, it would cost random games a tenth of their speed.
+    #[inline(always)]
     fn play(&mut self, mv: Move, agent: &dyn Agent, nanos: Option<u64>) -> Result<(), ArenaError> {
         let position = self.game.position();
         if let (Some(style), Some(nanos)) = (self.styles.get_mut(position.turn().index()), nanos) {

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use peace_env::{Agent, Rules};
 use serde::Serialize;
 
+use crate::report::words::labels;
+
 /// The version, rules, seed, agents and models behind a result, so that it can be reproduced.
 #[derive(Clone, Debug, Serialize)]
 pub struct Provenance {
@@ -12,7 +14,7 @@ pub struct Provenance {
     rules: Option<Rules>,
     seed: Option<u64>,
     agents: Vec<String>,
-    /// The SHA-256 of each model, by the agent or other part that used it.
+    /// The SHA-256 of each model, by the label of the agent or other part that used it.
     models: BTreeMap<String, String>,
 }
 
@@ -25,10 +27,10 @@ impl Provenance {
 
     /// Adds `agents` and their models.
     pub fn with_agents<'a>(mut self, agents: impl IntoIterator<Item = &'a dyn Agent>) -> Self {
-        for agent in agents {
-            self.agents.push(agent.name());
-            self.models.extend(agent.model_hash().map(|hash| (agent.name(), hash)));
-        }
+        let (names, hashes): (Vec<_>, Vec<_>) =
+            agents.into_iter().map(|agent| (agent.name(), agent.model_hash())).unzip();
+        self.models.extend(labels(&names).zip(hashes).filter_map(|(key, hash)| Some((key, hash?))));
+        self.agents.extend(names);
         self
     }
 

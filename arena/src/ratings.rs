@@ -1,7 +1,8 @@
 //! Plackett-Luce ratings.
 //!
 //! Each agent has a strength `s`. A game's winner is drawn from its seats in proportion to
-//! `exp(s)`, the second place from those left, and so on.
+//! `exp(s)`, the second place from those left, and so on. A rating by wins is the same model,
+//! fitted to the first draw alone.
 
 use std::f64::consts::LN_10;
 
@@ -27,6 +28,10 @@ pub struct Rating {
     pub rating: f64,
     /// Its 95% interval, which counts the games of a deal as one sample.
     pub ci95: [f64; 2],
+    /// The same from wins alone. An agent 400 above another wins ten times as often at one table.
+    pub win_rating: f64,
+    /// Its 95% interval.
+    pub win_ci95: [f64; 2],
     /// How many seats the agent took, over all games.
     pub games: u64,
     /// How many games it won.
@@ -53,9 +58,23 @@ struct Slopes {
 
 impl Rankings<'_> {
     pub(crate) fn ratings(&self, anchor: usize) -> Vec<Rating> {
+        let [by_place, by_wins] = [self.seats, 1].map(|draws| self.fit(anchor, draws));
+        let rating = |(agent, [games, wins, places]): (usize, [u64; 3])| {
+            let [(rating, ci95), (win_rating, win_ci95)] = [&by_place, &by_wins].map(|fit| {
+                let (rating, margin) = if games > 0 { fit[agent] } else { (f64::NAN, 0.0) };
+                (rating, [rating - margin, rating + margin])
+            });
+            let mean_place = (games > 0).then(|| places as f64 / games as f64);
+            Rating { rating, ci95, win_rating, win_ci95, games, wins, mean_place }
+        };
+        self.counts().into_iter().enumerate().map(rating).collect()
+    }
+
+    /// Each agent's points and their margin, from the first `draws` places of each game.
+    fn fit(&self, anchor: usize, draws: usize) -> Vec<(f64, f64)> {
         let mut strengths = Array1::zeros(self.agents);
         for _ in 0..MAX_STEPS {
-            let Slopes { gradient, information, .. } = self.slopes(&strengths);
+            let Slopes { gradient, information, .. } = self.slopes(&strengths, draws);
             let step =
                 covariance(information, anchor).dot(&(gradient - PRIOR_PRECISION * &strengths));
             let longest = step.fold(0.0_f64, |longest, part| longest.max(part.abs()));
@@ -65,32 +84,34 @@ impl Rankings<'_> {
                 break;
             }
         }
-        let variances = self.variances(&strengths, anchor);
-        let reach = t_95(self.deals.len() as f64);
-        let rating = |(agent, [games, wins, places]): (usize, [u64; 3])| {
-            let rating = if games > 0 { POINTS * strengths[agent] } else { f64::NAN };
-            let margin = POINTS * reach * variances[agent].max(0.0).sqrt();
-            let mean_place = (games > 0).then(|| places as f64 / games as f64);
-            Rating { rating, ci95: [rating - margin, rating + margin], games, wins, mean_place }
+        let (variances, reach) =
+            (self.variances(&strengths, anchor, draws), t_95(self.deals.len() as f64));
+        let points = |(strength, variance): (&f64, &f64)| {
+            (POINTS * strength, POINTS * reach * variance.max(0.0).sqrt())
         };
-        self.counts().into_iter().enumerate().map(rating).collect()
+        strengths.iter().zip(&variances).map(points).collect()
     }
 
     /// The sandwich estimate, which holds when a deal's games are related or the model fits badly.
     /// The spread of the deals starts from a guess, as in the other intervals: the model's own.
-    fn variances(&self, strengths: &Array1<f64>, anchor: usize) -> Array1<f64> {
+    fn variances(&self, strengths: &Array1<f64>, anchor: usize, draws: usize) -> Array1<f64> {
         // In place, as each matrix of a thousand agents takes 8 MB.
-        let Slopes { information, scatter: mut spread, .. } = self.slopes(strengths);
+        let Slopes { information, scatter: mut spread, .. } = self.slopes(strengths, draws);
         let deals = self.deals.len() as f64;
         spread.zip_mut_with(&information, |spread, information| {
             *spread = (deals * *spread + GUESS_WEIGHT * information) / (deals - 1.0 + GUESS_WEIGHT);
         });
+        // A few wins say little of their own spread, so the field's is pooled (quasi-likelihood).
+        let dispersion = spread.diag().sum() / information.diag().sum();
+        if draws < self.seats && dispersion.is_finite() {
+            spread.zip_mut_with(&information, |own, information| *own = dispersion * information);
+        }
         spread.diag_mut().mapv_inplace(|spread| spread + PRIOR_PRECISION);
         let bread = covariance(information, anchor);
         (bread.dot(&spread) * &bread).sum_axis(Axis(1))
     }
 
-    fn slopes(&self, strengths: &Array1<f64>) -> Slopes {
+    fn slopes(&self, strengths: &Array1<f64>, draws: usize) -> Slopes {
         let square = Array2::zeros((self.agents, self.agents));
         let gradient = Array1::zeros(self.agents);
         let mut slopes = Slopes { gradient, information: square.clone(), scatter: square };
@@ -98,7 +119,7 @@ impl Rankings<'_> {
         let mut of_deal = vec![0.0; self.agents];
         for deal in self.deals {
             for ranking in deal.chunks(self.seats) {
-                add_game(ranking, &weights, &mut of_deal, &mut slopes.information);
+                add_game(ranking, draws, &weights, &mut of_deal, &mut slopes.information);
             }
             // An agent with two seats yields all of its gradient at the first.
             let seated = deal[..self.seats].iter().map(|&agent| usize::from(agent));
@@ -130,6 +151,7 @@ impl Rankings<'_> {
 
 fn add_game(
     ranking: &[u16],
+    draws: usize,
     weights: &Array1<f64>,
     gradient: &mut [f64],
     information: &mut Array2<f64>,
@@ -141,9 +163,10 @@ fn add_game(
         let (agent, behind) = (usize::from(agent), &ranking[place + 1..]);
         let weight = weights[agent];
         let total = weight + behind.iter().map(|&other| weights[usize::from(other)]).sum::<f64>();
-        inverse += 1.0 / total;
-        inverse_squared += 1.0 / (total * total);
-        gradient[agent] += 1.0 - weight * inverse;
+        let is_drawn = f64::from(place < draws);
+        inverse += is_drawn / total;
+        inverse_squared += is_drawn / (total * total);
+        gradient[agent] += is_drawn - weight * inverse;
         information[[agent, agent]] += weight * (inverse - weight * inverse_squared);
         for other in behind.iter().map(|&other| usize::from(other)) {
             let shared = weight * weights[other] * inverse_squared;
@@ -208,25 +231,36 @@ mod tests {
     fn planted_strengths_are_recovered() {
         for (rating, planted) in ratings(&drawn(6000, 4, 1)).iter().zip(PLANTED) {
             assert!((rating.rating - planted).abs() < 12.0, "{rating:?} for {planted}");
+            assert!((rating.win_rating - planted).abs() < 25.0, "{rating:?} for {planted}");
             assert_eq!(rating.games, 16_000);
         }
     }
 
     #[test]
+    fn an_agent_that_is_always_second_is_high_by_place_and_last_by_wins() {
+        let deals = vec![vec![0, 1, 2, 3, 2, 1, 3, 0, 2, 1, 0, 3, 3, 1, 2, 0]; 500];
+        let ratings = Rankings { deals: &deals, seats: 4, agents: 4 }.ratings(0);
+        assert!(ratings[1].ci95[0] > 0.0 && ratings[1].win_ci95[1] < -400.0, "{ratings:?}");
+        assert!((ratings[2].win_rating - 400.0 * 2.0_f64.log10()).abs() < 1.0, "{ratings:?}");
+    }
+
+    #[test]
     fn intervals_cover_the_planted_strengths_even_if_a_deals_games_are_all_alike() {
         for distinct in [4, 1] {
-            let mut covered = 0;
+            let mut covered = [0; 2];
             for seed in 0..300 {
                 let ratings = ratings(&drawn(120, distinct, seed));
-                let covers = |agent: &usize| {
-                    (ratings[*agent].ci95[0]..ratings[*agent].ci95[1]).contains(&PLANTED[*agent])
-                };
-                covered += [0, 2, 3, 4, 5].into_iter().filter(covers).count();
+                for agent in [0, 2, 3, 4, 5] {
+                    let intervals = [ratings[agent].ci95, ratings[agent].win_ci95];
+                    for (count, [low, high]) in covered.iter_mut().zip(intervals) {
+                        *count += u32::from((low..high).contains(&PLANTED[agent]));
+                    }
+                }
             }
-            let coverage = covered as f64 / 1500.0;
+            let coverage = covered.map(|count| f64::from(count) / 1500.0);
             assert!(
-                (0.925..0.975).contains(&coverage),
-                "{coverage} with {distinct} distinct games"
+                coverage.iter().all(|share| (0.925..0.975).contains(share)),
+                "{coverage:?} with {distinct} distinct games"
             );
         }
     }

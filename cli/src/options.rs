@@ -1,8 +1,17 @@
 //! The flags that several commands share.
 
+use std::ffi::OsString;
 use std::fmt::Display;
+use std::sync::OnceLock;
 
 use peace_env::Rules;
+
+/// The command line. Under Python the process has other arguments.
+pub(crate) static WORDS: OnceLock<Vec<OsString>> = OnceLock::new();
+
+pub(crate) fn words() -> &'static [OsString] {
+    WORDS.get().map_or(&[], Vec::as_slice)
+}
 
 /// A mistake on the command line, which ends with exit status 2.
 #[derive(Debug, thiserror::Error)]

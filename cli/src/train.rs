@@ -13,7 +13,7 @@ training needs the program peace-train, which is neither beside this one nor on 
 It links to libtorch, so a plain `cargo build` or `cargo install` leaves it out.
 To get it, install a C++ compiler and Python 3. Then, in a checkout of Peace, run
   scripts/build
-or, if you installed peace with `cargo install --git URL peace-cli`, run with the same URL
+or, if you installed peace with Cargo or pip, run this with the URL of its repository
   LIBTORCH=\"$(peace fetch-libtorch)\" cargo install --locked --git URL peace-learner";
 
 #[derive(clap::Args)]

@@ -47,6 +47,19 @@ impl Position {
         })
     }
 
+    /// The action numbers of the legal moves in the class of `mv`, in order.
+    pub fn actions_like(&self, mv: Move) -> impl Iterator<Item = usize> {
+        let (class, action) = (self.class_of(mv), mv.to_action(self.turn, self.rules));
+        // The nine attacks on one seat have adjacent numbers.
+        let near = match action.filter(|_| class.is_some()) {
+            Some(quiet @ 0..2) => quiet..quiet + 1,
+            Some(attack) => attack - (attack - 2) % 9..attack - (attack - 2) % 9 + 9,
+            None => 0..0,
+        };
+        let class_at = |action| self.class_of(Move::from_action(action, self.turn, self.rules)?);
+        near.filter(move |&action| class_at(action) == class)
+    }
+
     /// Calls `visit` with each class of legal move and its first move, by action number.
     #[inline]
     pub fn for_each_class(&self, mut visit: impl FnMut(MoveClass, Move)) {

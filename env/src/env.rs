@@ -5,14 +5,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::notation::format_tag;
 use crate::{
-    Decision, EnvConfig, EnvError, Event, Game, IllegalMove, Move, Opponents, Position, Record,
-    Rng, Rules, Seat,
+    Agent, AgentError, Decision, EnvConfig, EnvError, Event, Game, IllegalMove, Move, Opponents,
+    Position, Record, Rng, Rules, Seat,
 };
 
 /// How often a game is dealt again because the learner went out before its first move.
-const MAX_DEALS: usize = 1000;
+pub(crate) const MAX_DEALS: usize = 1000;
 /// The stream that draws the learner's seat; those of the cards and the seats come before it.
 const SEATING_STREAM: u64 = 1000;
+const POOL_STREAM: u64 = 1001;
 
 /// What `reset` and `step` return.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,16 +44,30 @@ struct State {
     learner: Option<Seat>,
     /// The opponents' streams, by seat.
     agent_rngs: Vec<Rng>,
-    /// The game so far, if an opponent uses it.
+    /// The game so far, if the options or an opponent ask for it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     record: Option<Box<Record>>,
 }
 
-impl State {
-    /// Writes the game down from here on, if one of `opponents` uses its history.
-    fn start_record(&mut self, opponents: &Opponents) {
-        let record = || Box::new(Record::new(self.game.position(), Vec::new()));
-        self.record = opponents.use_history().then(record);
+/// A game to go on with, which has been checked.
+pub(crate) struct Start {
+    position: Position,
+    record: Record,
+}
+
+impl Start {
+    pub(crate) fn after(record: &Record, rules: Rules) -> Result<Self, EnvError> {
+        if record.rules != rules {
+            return Err(EnvError::OtherRules { position: record.rules, environment: rules });
+        }
+        let position = record.play_through(|_, _| {})?;
+        if position.is_over() {
+            return Err(EnvError::GameOver);
+        }
+        // Others take the seats, so nobody has forfeited.
+        let mut record = record.history().to_record();
+        record.forfeits.clear();
+        Ok(Self { position, record })
     }
 }
 
@@ -72,7 +87,10 @@ format_tag!("peace-env/1");
 #[derive(Clone, Debug)]
 pub struct Env {
     config: EnvConfig,
+    /// Those of the next episode.
     opponents: Option<Opponents>,
+    /// Those of this one.
+    seated: Option<Opponents>,
     state: State,
 }
 
@@ -91,7 +109,7 @@ impl Env {
             agent_rngs: Vec::new(),
             record: None,
         };
-        Self { config, opponents: None, state }
+        Self { config, opponents: None, seated: None, state }
     }
 
     /// An environment in which the caller moves for one learner. Call `reset` first.
@@ -116,6 +134,31 @@ impl Env {
         self.state.learner
     }
 
+    /// The episode so far, if [`EnvConfig::keeps_records`] is set or an opponent uses history.
+    pub fn record(&self) -> Option<&Record> {
+        self.state.record.as_deref()
+    }
+
+    /// This episode's opponents. Of a pool, these are the agents that were drawn.
+    pub fn seated_opponents(&self) -> Option<&Opponents> {
+        self.seated.as_ref()
+    }
+
+    /// Changes the opponents from the next episode on.
+    pub fn set_opponents(&mut self, opponents: Opponents) -> Result<(), EnvError> {
+        opponents.check(self.config.rules)?;
+        *self.opponents.as_mut().ok_or(EnvError::NoLearner)? = opponents;
+        Ok(())
+    }
+
+    /// Writes every episode down. One that is running is written down from here on.
+    pub fn keep_records(&mut self) {
+        self.config.keeps_records = true;
+        if self.state.record.is_none() && self.state.running {
+            self.start_record(None);
+        }
+    }
+
     /// Deals the first game of `seed`, or without one the next game of the current seed.
     ///
     /// Opponents move until it is the learner's turn. Should the learner go out before that, which
@@ -135,8 +178,18 @@ impl Env {
                 environment: self.config.rules,
             });
         }
+        let record = Record::new(position, Vec::new());
+        self.reset_at(&Start { position: position.clone(), record }, seed)
+    }
+
+    /// Like [`Env::reset_to`] at the end of `record`, whose turns stay in the episode's history.
+    pub fn reset_after(&mut self, record: &Record, seed: Option<u64>) -> Result<Step, EnvError> {
+        self.reset_at(&Start::after(record, self.config.rules)?, seed)
+    }
+
+    fn reset_at(&mut self, start: &Start, seed: Option<u64>) -> Result<Step, EnvError> {
         let mut fresh = self.clone();
-        fresh.start(Some(position), seed)?;
+        fresh.start(Some(start), seed)?;
         *self = fresh;
         Ok(self.first_step())
     }
@@ -146,7 +199,9 @@ impl Env {
     /// An illegal or out-of-range action changes nothing, not even a random stream.
     pub fn step(&mut self, action: usize) -> Result<Step, EnvError> {
         let mut rewards = vec![0.0; self.config.rules.players()];
-        let (terminated, truncated) = self.advance(self.legal_move(action)?, &mut rewards)?;
+        self.begin_step(self.legal_move(action)?, &mut rewards);
+        self.play_opponents(&mut rewards)?;
+        let (terminated, truncated) = self.end_step();
         Ok(self.report(rewards, terminated, truncated))
     }
 
@@ -165,8 +220,11 @@ impl Env {
     }
 
     /// Goes on from a saved state. Pass opponents if, and only if, the saved environment had them.
+    ///
+    /// A pool is drawn from again. If it has changed since the deal, or this was a fork, pass the
+    /// [seated ones](Env::seated_opponents) and then [set](Env::set_opponents) the pool.
     pub fn restore(saved: SavedEnv, opponents: Option<Opponents>) -> Result<Self, EnvError> {
-        let SavedEnv { config, mut state, .. } = saved;
+        let SavedEnv { config, state, .. } = saved;
         opponents.iter().try_for_each(|opponents| opponents.check(config.rules))?;
         let (players, position) = (config.rules.players(), state.game.position());
         let seated = |learner: Seat| {
@@ -177,21 +235,23 @@ impl Env {
         if position.rules() != config.rules || !state.learner.is_none_or(seated) {
             return Err(EnvError::Restore("its game does not fit its options".into()));
         }
-        match (&state.record, &opponents) {
-            (Some(record), _) if !record.replay().is_ok_and(|replay| replay.end == *position) => {
-                return Err(EnvError::Restore("its record does not lead to its game".into()));
-            }
-            (Some(_), None) => state.record = None,
-            (None, Some(opponents)) if state.running => state.start_record(opponents),
-            _ => {}
+        let leads_here = |record: &Record| record.play_through(|_, _| {}).as_ref() == Ok(position);
+        if !state.record.as_deref().is_none_or(leads_here) {
+            return Err(EnvError::Restore("its record does not lead to its game".into()));
         }
         match (state.learner, &opponents) {
-            (Some(_), None) => Err(EnvError::Restore("it needs its opponents".into())),
+            (Some(_), None) => return Err(EnvError::Restore("it needs its opponents".into())),
             (None, Some(_)) if state.running => {
-                Err(EnvError::Restore("it had no opponents".into()))
+                return Err(EnvError::Restore("it had no opponents".into()));
             }
-            _ => Ok(Self { config, opponents, state }),
+            _ => {}
         }
+        let mut env = Self { config, opponents, seated: None, state };
+        env.seat_opponents(env.state.next_game.wrapping_sub(1));
+        if env.state.record.is_none() && env.state.running {
+            env.start_record(None);
+        }
+        Ok(env)
     }
 
     pub(crate) fn has_opponents(&self) -> bool {
@@ -217,59 +277,96 @@ impl Env {
         Ok(mv)
     }
 
-    /// Plays a legal move and any answers. Adds to `rewards`; returns (terminated, truncated).
+    /// Plays a legal move, and adds to `rewards`. Any opponents answer next.
     #[inline]
-    pub(crate) fn advance(
-        &mut self,
-        mv: Move,
-        rewards: &mut [f32],
-    ) -> Result<(bool, bool), EnvError> {
+    pub(crate) fn begin_step(&mut self, mv: Move, rewards: &mut [f32]) {
         self.state.running = false;
         self.play(mv, rewards).expect("the move was checked");
-        self.play_opponents(rewards)?;
+    }
+
+    /// Returns (terminated, truncated).
+    #[inline]
+    pub(crate) fn end_step(&mut self) -> (bool, bool) {
         self.state.steps = self.state.steps.saturating_add(1);
         let terminated = self.has_terminated();
         let truncated = !terminated
             && self.config.max_steps.is_some_and(|limit| self.state.steps >= limit.get());
         self.state.running = !(terminated || truncated);
-        Ok((terminated, truncated))
+        (terminated, truncated)
     }
 
     pub(crate) fn start(
         &mut self,
-        from: Option<&Position>,
+        from: Option<&Start>,
         seed: Option<u64>,
     ) -> Result<(), EnvError> {
-        let rules = self.config.rules;
-        // The first seed is drawn only now, so that copies of a new environment play other games.
-        if let Some(seed) = seed.or_else(|| (self.state.next_game == 0).then(fresh_seed)) {
-            (self.state.seed, self.state.next_game) = (seed, 0);
-        }
-        (self.state.running, self.state.steps) = (false, 0);
+        self.reseed(seed);
         for _ in 0..MAX_DEALS {
-            let (seed, number) = (self.state.seed, self.state.next_game);
-            self.state.next_game = number.wrapping_add(1);
-            let cards = Rng::for_cards(seed, number);
-            self.state.game = match from {
-                Some(position) => Game::from_position(position.clone(), cards),
-                None => Game::new(rules, cards),
-            };
-            if let Some(opponents) = &self.opponents {
-                let drawn = || {
-                    Seat(Rng::stream(seed, &[number, SEATING_STREAM]).below(rules.players()) as u8)
-                };
-                let to_move = from.map(|_| self.position().turn());
-                self.state.learner = Some(opponents.learner_seat.or(to_move).unwrap_or_else(drawn));
-                self.state.start_record(opponents);
-                self.seed_opponents(number);
-                self.play_opponents(&mut [0.0; Rules::MAX_PLAYERS])?;
-            }
-            if !self.has_terminated() {
-                self.state.running = true;
+            self.deal(from);
+            self.play_opponents(&mut [0.0; Rules::MAX_PLAYERS])?;
+            if self.open_episode() {
                 return Ok(());
             }
         }
         Err(EnvError::NoMove)
+    }
+
+    pub(crate) fn reseed(&mut self, seed: Option<u64>) {
+        // The first seed is drawn only now, so that copies of a new environment play other games.
+        if let Some(seed) = seed.or_else(|| (self.state.next_game == 0).then(fresh_seed)) {
+            (self.state.seed, self.state.next_game) = (seed, 0);
+        }
+    }
+
+    /// Lays out the seed's next game, and seats the players.
+    pub(crate) fn deal(&mut self, from: Option<&Start>) {
+        (self.state.running, self.state.steps) = (false, 0);
+        let (rules, seed, number) = (self.config.rules, self.state.seed, self.state.next_game);
+        self.state.next_game = number.wrapping_add(1);
+        let cards = Rng::for_cards(seed, number);
+        self.state.game = match from {
+            Some(start) => Game::from_position(start.position.clone(), cards),
+            None => Game::new(rules, cards),
+        };
+        if let Some(opponents) = &self.opponents {
+            let drawn =
+                || Seat(Rng::stream(seed, &[number, SEATING_STREAM]).below(rules.players()) as u8);
+            let to_move = from.map(|_| self.position().turn());
+            self.state.learner = Some(opponents.learner_seat.or(to_move).unwrap_or_else(drawn));
+            self.seat_opponents(number);
+            self.seed_opponents(number);
+        }
+        self.start_record(from);
+    }
+
+    /// Whether the learner gets a move after the opponents' first ones. If not, deal again.
+    pub(crate) fn open_episode(&mut self) -> bool {
+        self.state.running = !self.has_terminated();
+        self.state.running
+    }
+
+    fn seat_opponents(&mut self, game: u64) {
+        let rng = || Rng::stream(self.state.seed, &[game, POOL_STREAM]);
+        self.seated = self.opponents.as_ref().map(|pool| pool.draw(self.config.rules, rng));
+    }
+
+    fn start_record(&mut self, from: Option<&Start>) {
+        let is_wanted =
+            self.config.keeps_records || self.seated.as_ref().is_some_and(Opponents::use_history);
+        self.state.record = is_wanted.then(|| {
+            // A start in the middle of a move has had that move finished since.
+            let so_far = from.filter(|start| start.position == *self.position());
+            let fresh = || Record::new(self.position(), Vec::new());
+            let mut record = so_far.map_or_else(fresh, |start| start.record.clone());
+            if let (Some(seated), Some(learner)) = (&self.seated, self.state.learner) {
+                let name = |seat| match seat == learner {
+                    true => "learner".into(),
+                    false => seated.at(seat, learner, record.rules).name(),
+                };
+                record.players = record.rules.seats().map(name).collect();
+            }
+            Box::new(record)
+        });
     }
 
     fn seed_opponents(&mut self, game: u64) {
@@ -304,30 +401,48 @@ impl Env {
 
     #[inline]
     fn play_opponents(&mut self, rewards: &mut [f32]) -> Result<(), EnvError> {
-        while let (Some(opponents), Some(learner)) = (&self.opponents, self.state.learner)
-            && self.position().turn() != learner
-            && !self.has_terminated()
-        {
-            let State { game, agent_rngs, record, .. } = &mut self.state;
-            let (position, seat) = (game.position(), game.position().turn());
-            let agent = opponents.at(seat, learner, self.config.rules);
-            let failure = |cause| EnvError::Opponent { name: agent.name(), seat, cause };
-            let mut decision = Decision::new(position, &mut agent_rngs[seat.index()])
-                .with_history_for(agent, record.as_deref());
-            let mv = agent.decide(&mut decision).map_err(failure)?;
-            position
-                .check(mv)
-                .map_err(|cause| failure(format!("{mv} is illegal: {cause}").into()))?;
-            self.play(mv, rewards).expect("the move was checked");
+        while let Some((agent, mut decision)) = self.opponents_turn() {
+            let answer = agent.decide(&mut decision);
+            self.play_answer(answer, rewards)?;
         }
         Ok(())
+    }
+
+    /// The opponent that is to move, if one is, and what it is asked.
+    #[inline]
+    pub(crate) fn opponents_turn(&mut self) -> Option<(&dyn Agent, Decision<'_>)> {
+        let (seated, learner) = (self.seated.as_ref()?, self.state.learner?);
+        let seat = self.position().turn();
+        if seat == learner || self.has_terminated() {
+            return None;
+        }
+        let State { game, agent_rngs, record, .. } = &mut self.state;
+        let agent = seated.at(seat, learner, self.config.rules);
+        let decision = Decision::new(game.position(), &mut agent_rngs[seat.index()]);
+        Some((agent, decision.with_history_for(agent, record.as_deref())))
+    }
+
+    /// Makes the move of [`Env::opponents_turn`].
+    pub(crate) fn play_answer(
+        &mut self,
+        answer: Result<Move, AgentError>,
+        rewards: &mut [f32],
+    ) -> Result<(), EnvError> {
+        let seat = self.position().turn();
+        let played = answer.and_then(|mv| {
+            self.play(mv, rewards).map_err(|cause| format!("{mv} is illegal: {cause}").into())
+        });
+        played.map_err(|cause| {
+            let name = self.opponents_turn().map(|(agent, _)| agent.name()).unwrap_or_default();
+            EnvError::Opponent { name, seat, cause }
+        })
     }
 
     fn first_step(&self) -> Step {
         self.report(vec![0.0; self.config.rules.players()], false, false)
     }
 
-    fn report(&self, rewards: Vec<f32>, terminated: bool, truncated: bool) -> Step {
+    pub(crate) fn report(&self, rewards: Vec<f32>, terminated: bool, truncated: bool) -> Step {
         let (position, seat) = (self.position(), self.observer());
         let observation =
             position.observation(seat, self.config.view).expect("the observer is seated");

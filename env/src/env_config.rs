@@ -1,11 +1,10 @@
 //! How an environment is set up.
 
 use std::num::NonZeroU32;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Agent, EnvError, Layout, Rules, Seat, View};
+use crate::{Layout, Position, Rules, View};
 
 /// What a seat is paid, once, when its place is decided.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +25,34 @@ impl Reward {
             Reward::Place => (rules.players() - place) as f32 / (rules.players() - 1) as f32,
         }
     }
+
+    /// What every seat that is in is sure of, and the sum that those seats still play for.
+    fn stakes(self, position: &Position) -> (f32, f32) {
+        let (seats, rules) = (position.players_in(), position.rules());
+        let sure = self.for_place(seats, rules);
+        (sure, (1..seats).map(|place| self.for_place(place, rules) - sure).sum())
+    }
+
+    /// Turns each seat's share of what is still played for into all that it can expect to be paid.
+    ///
+    /// Under [`Reward::Win`] both are its chance to win.
+    pub fn shares_to_values(self, position: &Position, by_seat: &mut [f32]) {
+        let (sure, open) = self.stakes(position);
+        for (value, player) in by_seat.iter_mut().zip(position.players()) {
+            let paid = player.place().map(|place| self.for_place(place, position.rules()));
+            *value = if player.is_in() { sure + *value * open } else { paid.unwrap_or(0.0) };
+        }
+    }
+
+    /// The inverse of [`Reward::shares_to_values`]. No share is below 0, and they add up to 1.
+    pub fn values_to_shares(self, position: &Position, by_seat: &mut [f32]) {
+        let (sure, _) = self.stakes(position);
+        for (value, player) in by_seat.iter_mut().zip(position.players()) {
+            *value = f32::from(player.is_in()) * (*value - sure).max(f32::EPSILON);
+        }
+        let sum: f32 = by_seat.iter().sum();
+        by_seat.iter_mut().for_each(|value| *value /= sum);
+    }
 }
 
 /// An environment's options.
@@ -40,6 +67,9 @@ pub struct EnvConfig {
     pub reward: Reward,
     /// An episode is truncated after this many steps. Every game ends without it.
     pub max_steps: Option<NonZeroU32>,
+    /// Whether every episode is written down, for [`Env::record`](crate::Env::record).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_records: bool,
 }
 
 impl EnvConfig {
@@ -63,52 +93,13 @@ impl EnvConfig {
         Self { max_steps: NonZeroU32::new(steps), ..self }
     }
 
+    /// Sets whether every episode is written down.
+    pub fn with_records(self, keeps_records: bool) -> Self {
+        Self { keeps_records, ..self }
+    }
+
     /// The shape of the observations.
     pub fn layout(&self) -> Layout {
         Layout::new(self.rules, self.view)
-    }
-}
-
-/// The agents that play against a single learner.
-#[derive(Clone, Debug)]
-pub struct Opponents {
-    agents: Arc<[Arc<dyn Agent>]>,
-    pub(crate) learner_seat: Option<Seat>,
-}
-
-impl Opponents {
-    /// The same agent in every other seat. The learner's seat is drawn anew for each episode.
-    pub fn all(agent: Arc<dyn Agent>) -> Self {
-        Self::each(vec![agent])
-    }
-
-    /// One agent for each other seat, in turn order after the learner.
-    pub fn each(agents: Vec<Arc<dyn Agent>>) -> Self {
-        Self { agents: agents.into(), learner_seat: None }
-    }
-
-    /// Keeps the learner in one seat.
-    pub fn with_learner_at(self, seat: Seat) -> Self {
-        Self { learner_seat: Some(seat), ..self }
-    }
-
-    pub(crate) fn check(&self, rules: Rules) -> Result<(), EnvError> {
-        let (given, seats) = (self.agents.len(), rules.players() - 1);
-        if given != 1 && given != seats {
-            return Err(EnvError::OpponentCount { given, seats });
-        }
-        match self.learner_seat {
-            Some(seat) if seat.index() >= rules.players() => Err(EnvError::NoSuchSeat(seat)),
-            _ => Ok(()),
-        }
-    }
-
-    pub(crate) fn use_history(&self) -> bool {
-        self.agents.iter().any(|agent| agent.uses_history())
-    }
-
-    pub(crate) fn at(&self, seat: Seat, learner: Seat, rules: Rules) -> &dyn Agent {
-        let distance = (seat.index() + rules.players() - learner.index()) % rules.players();
-        &*self.agents[(distance - 1) % self.agents.len()]
     }
 }

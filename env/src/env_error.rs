@@ -1,6 +1,6 @@
 //! The errors of `Env` and `VecEnv`.
 
-use crate::{AgentError, IllegalMove, Move, Rules, Seat};
+use crate::{AgentError, IllegalMove, Move, RecordError, Rules, Seat};
 
 /// Why an environment refused a call.
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +21,16 @@ pub enum EnvError {
     Opponent { name: String, seat: Seat, cause: AgentError },
     #[error("the position is for {position}, but the environment is for {environment}")]
     OtherRules { position: Rules, environment: Rules },
+    #[error("a pool's weights must be 0 or more, with a finite sum above 0")]
+    Weights,
+    #[error("an environment in which you move for every seat takes no opponents")]
+    NoLearner,
+    #[error("the record is refused: {0}")]
+    Record(#[from] RecordError),
+    #[error("the record's game is over; cut its turns short to go on from an earlier one")]
+    GameOver,
+    #[error("{given} starts are given for {envs} environments; give one for all, or one for each")]
+    StartCount { given: usize, envs: usize },
     #[error("the learner never gets a move from this start")]
     NoMove,
     #[error("the saved environment cannot be restored: {0}")]
@@ -33,4 +43,11 @@ pub enum EnvError {
     OtherConfig,
     #[error("environment {index}: {cause}")]
     InEnv { index: usize, cause: Box<EnvError> },
+}
+
+impl EnvError {
+    #[cold]
+    pub(crate) fn in_env(self, index: usize) -> Self {
+        Self::InEnv { index, cause: Box::new(self) }
+    }
 }

@@ -28,12 +28,13 @@ impl<'a> History<'a> {
     /// Calls `visit` with each move and the position in which it was chosen, oldest first.
     ///
     /// It copies no position, so it is much quicker than [`History::replay`].
-    pub fn for_each_move(self, mut visit: impl FnMut(&Position, Move)) -> Result<(), RecordError> {
-        let mut position = self.0.first_position()?;
-        (1..).zip(self.turns()).try_for_each(|(number, turn)| {
-            visit(&position, turn.mv);
-            turn.play(number, &mut position, |_| {})
-        })
+    pub fn for_each_move(self, visit: impl FnMut(&Position, Move)) -> Result<(), RecordError> {
+        self.0.play_through(visit).map(drop)
+    }
+
+    /// A copy as a record, which names no player.
+    pub fn to_record(self) -> Record {
+        Record { players: Vec::new(), ..self.0.clone() }
     }
 
     /// Every position and event so far.

@@ -66,7 +66,7 @@ impl Turn {
     }
 
     /// Makes the move in `position`, with its cards. Errors call it turn number `turn`.
-    pub(crate) fn play(
+    fn play(
         &self,
         turn: usize,
         position: &mut Position,
@@ -187,13 +187,7 @@ impl Record {
 
     /// Plays the record through, checking all of it against the rules.
     pub fn replay(&self) -> Result<Replay, RecordError> {
-        if !self.players.is_empty() {
-            self.check_length("players", self.players.len())?;
-        }
-        let limit = MAX_TURNS.min(MAX_TURNS_TIMES_SEATS / self.rules.players());
-        if self.turns.len() > limit {
-            return Err(RecordError::TooLong { limit });
-        }
+        self.check_size()?;
         let mut position = self.first_position()?;
         let mut turns = Vec::new();
         for (number, turn) in (1..).zip(&self.turns) {
@@ -205,7 +199,30 @@ impl Record {
         Ok(Replay { turns, end: position })
     }
 
-    pub(crate) fn first_position(&self) -> Result<Position, RecordError> {
+    /// Checks all that [`Record::replay`] does, but keeps only the last position. `visit` gets each
+    /// move with the position in which it was chosen, before the move is checked.
+    pub fn play_through(
+        &self,
+        mut visit: impl FnMut(&Position, Move),
+    ) -> Result<Position, RecordError> {
+        self.check_size()?;
+        let mut position = self.first_position()?;
+        for (number, turn) in (1..).zip(&self.turns) {
+            visit(&position, turn.mv);
+            turn.play(number, &mut position, |_| {})?;
+        }
+        self.check_result(&position).map(|()| position)
+    }
+
+    fn check_size(&self) -> Result<(), RecordError> {
+        if !self.players.is_empty() {
+            self.check_length("players", self.players.len())?;
+        }
+        let limit = MAX_TURNS.min(MAX_TURNS_TIMES_SEATS / self.rules.players());
+        if self.turns.len() > limit { Err(RecordError::TooLong { limit }) } else { Ok(()) }
+    }
+
+    fn first_position(&self) -> Result<Position, RecordError> {
         let Some(start) = &self.start else { return self.dealt_position() };
         let zones = start.players().iter().map(|player| player.zone());
         if start.rules() != self.rules || !zones.eq(&self.deal) {

@@ -3,7 +3,11 @@
 use ndarray::Array1;
 
 use crate::buffers::Rows;
-use crate::{Batch, BatchViewMut, Env, EnvConfig, EnvError, Move, Opponents, Position, Seat};
+use crate::env::Start;
+use crate::{
+    Batch, BatchViewMut, Env, EnvConfig, EnvError, Layout, Move, Opponents, Position, Record, Seat,
+    lockstep,
+};
 
 /// Fewer environments than this are not worth handing to another thread, unless opponents think.
 const ENVS_PER_TASK: usize = 128;
@@ -16,6 +20,34 @@ struct Member {
     ended_for: Option<Seat>,
     /// That episode's last position. Kept between episodes to reuse its memory.
     last_position: Position,
+    last_record: Option<Box<Record>>,
+}
+
+impl Member {
+    /// Takes note of how a step ended. Returns whether the next episode must be started.
+    #[inline]
+    fn close_step(&mut self, (terminated, truncated): (bool, bool)) -> bool {
+        self.ended_for = (terminated || truncated).then(|| self.env.observer());
+        if terminated || truncated {
+            self.last_position.clone_from(self.env.position());
+            self.last_record = self.env.record().cloned().map(Box::new);
+        }
+        terminated || truncated
+    }
+
+    #[inline]
+    fn checked_move(&self, action: usize) -> Move {
+        let mv = Move::from_action(action, self.env.position().turn(), self.env.config().rules);
+        mv.expect("the action was checked")
+    }
+
+    #[inline]
+    fn show(&self, layout: Layout, observation: &mut [f32], mask: &mut [bool], seat: &mut u8) {
+        let (position, observer) = (self.env.position(), self.env.observer());
+        *seat = observer.0;
+        layout.write(position, observer, observation);
+        position.legal_moves().write_mask(mask);
+    }
 }
 
 /// Many games stepped at once into the caller's buffers, on the current rayon thread pool.
@@ -24,10 +56,12 @@ struct Member {
 /// in the same step: `rewards`, `terminated` and `truncated` describe the old game, while
 /// `observations`, `masks` and `seats` already show the new one.
 /// [`VecEnv::final_observation`] has the old game's last observation.
+///
+/// Each thread takes an equal part of the games, and asks an opponent about all of those at once.
 #[derive(Clone, Debug)]
 pub struct VecEnv {
     config: EnvConfig,
-    envs_per_task: usize,
+    has_opponents: bool,
     members: Vec<Member>,
     /// A copy of the last masks, or all false. Checking against it touches no game's memory.
     known_legal: Vec<bool>,
@@ -56,19 +90,19 @@ impl VecEnv {
     pub fn from_envs(envs: Vec<Env>) -> Result<Self, EnvError> {
         let config = *envs.first().ok_or(EnvError::NoEnvs)?.config();
         if let Some(index) = envs.iter().position(|env| *env.config() != config) {
-            return Err(in_env(index, EnvError::OtherConfig));
+            return Err(EnvError::OtherConfig.in_env(index));
         }
         Ok(Self::of(envs, config))
     }
 
     fn of(envs: Vec<Env>, config: EnvConfig) -> Self {
         let has_opponents = envs.iter().any(Env::has_opponents);
-        let envs_per_task =
-            if has_opponents { ENVS_PER_TASK_WITH_OPPONENTS } else { ENVS_PER_TASK };
-        let member =
-            |env: Env| Member { last_position: env.position().clone(), ended_for: None, env };
+        let member = |env: Env| {
+            let last_position = env.position().clone();
+            Member { last_position, last_record: None, ended_for: None, env }
+        };
         let known_legal = vec![false; envs.len() * config.rules.actions()];
-        Self { config, envs_per_task, known_legal, members: envs.into_iter().map(member).collect() }
+        Self { config, has_opponents, known_legal, members: envs.into_iter().map(member).collect() }
     }
 
     /// The options of every environment.
@@ -79,6 +113,11 @@ impl VecEnv {
     /// The environments in order, to read their positions or to clone, fork or save one.
     pub fn envs(&self) -> impl ExactSizeIterator<Item = &Env> {
         self.members.iter().map(|member| &member.env)
+    }
+
+    /// Changes the opponents of every episode that is dealt from now on.
+    pub fn set_opponents(&mut self, opponents: &Opponents) -> Result<(), EnvError> {
+        self.members.iter_mut().try_for_each(|member| member.env.set_opponents(opponents.clone()))
     }
 
     /// Buffers of the right shapes.
@@ -92,11 +131,46 @@ impl VecEnv {
         seed: Option<u64>,
         out: impl Into<BatchViewMut<'a>>,
     ) -> Result<(), EnvError> {
-        let rows = Rows::new(out.into(), self.members.len(), &self.config)?;
-        self.update(rows, |index, member, _| {
-            member.ended_for = None;
-            member.env.start(None, seed.map(|seed| seed.wrapping_add(index as u64)))?;
-            Ok((false, false))
+        self.restart(&[], seed, out.into())
+    }
+
+    /// Like [`VecEnv::reset`], but each game goes on from the end of a record, as in
+    /// [`Env::reset_after`]. Give one record for all, or one for each. Later episodes are dealt.
+    pub fn reset_after<'a>(
+        &mut self,
+        records: &[Record],
+        seed: Option<u64>,
+        out: impl Into<BatchViewMut<'a>>,
+    ) -> Result<(), EnvError> {
+        let (given, envs) = (records.len(), self.members.len());
+        if given != 1 && given != envs {
+            return Err(EnvError::StartCount { given, envs });
+        }
+        let starts = records.iter().enumerate().map(|(index, record)| {
+            Start::after(record, self.config.rules).map_err(|cause| cause.in_env(index))
+        });
+        self.restart(&starts.collect::<Result<Vec<_>, _>>()?, seed, out.into())
+    }
+
+    fn restart(
+        &mut self,
+        starts: &[Start],
+        seed: Option<u64>,
+        out: BatchViewMut,
+    ) -> Result<(), EnvError> {
+        let (rows, config) = (Rows::new(out, self.members.len(), &self.config)?, self.config);
+        self.update(rows, |first, members, rows| {
+            let mut envs = Vec::with_capacity(members.len());
+            for (index, member) in (first..).zip(&mut *members) {
+                member.ended_for = None;
+                member.env.reseed(seed.map(|seed| seed.wrapping_add(index as u64)));
+                envs.push((index, &mut member.env, starts.get(index).or(starts.first())));
+            }
+            lockstep::start(envs)?;
+            rows.terminated.fill(false);
+            rows.truncated.fill(false);
+            show_all(&config, members, rows);
+            Ok(())
         })
     }
 
@@ -111,18 +185,15 @@ impl VecEnv {
     ) -> Result<(), EnvError> {
         let rows = Rows::new(out.into(), self.members.len(), &self.config)?;
         self.check(actions)?;
-        self.update(rows, |index, member, rewards| {
-            let env = &mut member.env;
-            let mv = Move::from_action(actions[index], env.position().turn(), env.config().rules);
-            let mv = mv.expect("the action was checked");
-            let (terminated, truncated) = env.advance(mv, rewards)?;
-            member.ended_for = (terminated || truncated).then(|| env.observer());
-            if terminated || truncated {
-                member.last_position.clone_from(env.position());
-                env.start(None, None)?;
-            }
-            Ok((terminated, truncated))
-        })
+        let config = self.config;
+        let step = if self.has_opponents { step_in_lockstep } else { step_in_turn };
+        self.update(rows, |first, members, rows| step(&config, (first, members), actions, rows))
+    }
+
+    /// The record of environment `index`'s episode, if it has one and the last step ended it.
+    pub fn final_record(&self, index: usize) -> Option<&Record> {
+        let member = self.members.get(index)?;
+        member.ended_for.and(member.last_record.as_deref())
     }
 
     /// Where environment `index`'s episode ended, if the last step ended it.
@@ -145,39 +216,37 @@ impl VecEnv {
         let masks = self.known_legal.chunks_exact(self.config.rules.actions());
         for (index, (&action, mask)) in actions.iter().zip(masks).enumerate() {
             if mask.get(action) != Some(&true) {
-                self.members[index].env.legal_move(action).map_err(|cause| in_env(index, cause))?;
+                self.members[index].env.legal_move(action).map_err(|cause| cause.in_env(index))?;
             }
         }
         Ok(())
     }
 
-    /// Runs `change` on every member, with its zeroed rewards, and writes each one's row.
+    /// Runs `change` on parts of the members, each with its first index and its rows.
     fn update<F>(&mut self, mut rows: Rows, change: F) -> Result<(), EnvError>
     where
-        F: Fn(usize, &mut Member, &mut [f32]) -> Result<(bool, bool), EnvError> + Sync,
+        F: Fn(usize, &mut [Member], Rows) -> Result<(), EnvError> + Sync,
     {
-        let task = Task { config: &self.config, envs_per_task: self.envs_per_task, change };
+        let equal_part = self.members.len().div_ceil(rayon::current_num_threads());
+        let envs_per_task = match self.has_opponents {
+            true => equal_part.max(ENVS_PER_TASK_WITH_OPPONENTS),
+            false => ENVS_PER_TASK,
+        };
         self.known_legal.fill(false);
-        task.run(0, &mut self.members, rows.reborrow())?;
+        Task { envs_per_task, change }.run(0, &mut self.members, rows.reborrow())?;
         self.known_legal.copy_from_slice(rows.masks);
         Ok(())
     }
 }
 
-#[cold]
-fn in_env(index: usize, cause: EnvError) -> EnvError {
-    EnvError::InEnv { index, cause: Box::new(cause) }
-}
-
-struct Task<'a, F> {
-    config: &'a EnvConfig,
+struct Task<F> {
     envs_per_task: usize,
     change: F,
 }
 
-impl<F> Task<'_, F>
+impl<F> Task<F>
 where
-    F: Fn(usize, &mut Member, &mut [f32]) -> Result<(bool, bool), EnvError> + Sync,
+    F: Fn(usize, &mut [Member], Rows) -> Result<(), EnvError> + Sync,
 {
     fn run(&self, first: usize, members: &mut [Member], mut rows: Rows) -> Result<(), EnvError> {
         if members.len() > self.envs_per_task && rayon::current_num_threads() > 1 {
@@ -190,24 +259,68 @@ where
             );
             return results.0.and(results.1);
         }
-        let (layout, rules) = (self.config.layout(), self.config.rules);
         rows.rewards.fill(0.0);
-        let outputs = rows
-            .observations
-            .chunks_exact_mut(layout.features())
-            .zip(rows.masks.chunks_exact_mut(rules.actions()))
-            .zip(rows.rewards.chunks_exact_mut(rules.players()));
-        for (row, (member, ((observation, mask), rewards))) in
-            members.iter_mut().zip(outputs).enumerate()
-        {
-            let ended = (self.change)(first + row, member, rewards)
-                .map_err(|cause| in_env(first + row, cause))?;
-            (rows.terminated[row], rows.truncated[row]) = ended;
-            let (position, observer) = (member.env.position(), member.env.observer());
-            rows.seats[row] = observer.0;
-            layout.write(position, observer, observation);
-            position.legal_moves().write_mask(mask);
+        (self.change)(first, members, rows)
+    }
+}
+
+/// Each game is stepped and shown while it is in the cache.
+fn step_in_turn(
+    config: &EnvConfig,
+    (first, members): (usize, &mut [Member]),
+    actions: &[usize],
+    rows: Rows,
+) -> Result<(), EnvError> {
+    let (layout, rules) = (config.layout(), config.rules);
+    let outputs = rows
+        .observations
+        .chunks_exact_mut(layout.features())
+        .zip(rows.masks.chunks_exact_mut(rules.actions()))
+        .zip(rows.rewards.chunks_exact_mut(rules.players()));
+    for (row, (member, ((observation, mask), rewards))) in
+        members.iter_mut().zip(outputs).enumerate()
+    {
+        member.env.begin_step(member.checked_move(actions[first + row]), rewards);
+        let ended = member.env.end_step();
+        (rows.terminated[row], rows.truncated[row]) = ended;
+        if member.close_step(ended) {
+            member.env.start(None, None).map_err(|cause| cause.in_env(first + row))?;
         }
-        Ok(())
+        member.show(layout, observation, mask, &mut rows.seats[row]);
+    }
+    Ok(())
+}
+
+fn step_in_lockstep(
+    config: &EnvConfig,
+    (first, members): (usize, &mut [Member]),
+    actions: &[usize],
+    rows: Rows,
+) -> Result<(), EnvError> {
+    let mut lanes = Vec::with_capacity(members.len());
+    let rewards = rows.rewards.chunks_exact_mut(config.rules.players());
+    for ((index, member), rewards) in (first..).zip(&mut *members).zip(rewards) {
+        member.env.begin_step(member.checked_move(actions[index]), rewards);
+        lanes.push((index, &mut member.env, rewards));
+    }
+    lockstep::play_opponents(&mut lanes)?;
+    let mut ended = Vec::new();
+    for (row, member) in members.iter_mut().enumerate() {
+        (rows.terminated[row], rows.truncated[row]) = member.env.end_step();
+        if member.close_step((rows.terminated[row], rows.truncated[row])) {
+            ended.push((first + row, &mut member.env, None));
+        }
+    }
+    lockstep::start(ended)?;
+    show_all(config, members, rows);
+    Ok(())
+}
+
+fn show_all(config: &EnvConfig, members: &[Member], rows: Rows) {
+    let layout = config.layout();
+    let observations = rows.observations.chunks_exact_mut(layout.features());
+    let outputs = observations.zip(rows.masks.chunks_exact_mut(config.rules.actions()));
+    for ((member, (observation, mask)), seat) in members.iter().zip(outputs).zip(rows.seats) {
+        member.show(layout, observation, mask, seat);
     }
 }

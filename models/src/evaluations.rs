@@ -101,6 +101,11 @@ impl Evaluations {
         &self.win_chances[self.parts[index][0].clone()]
     }
 
+    /// The same to change, for a learner whose values are another reward than winning.
+    pub fn win_chances_mut(&mut self, index: usize) -> &mut [f32] {
+        &mut self.win_chances[self.parts[index][0].clone()]
+    }
+
     /// The classes of legal move, if the position waits for one. Panics like `win_chances`.
     #[inline]
     pub fn moves(&self, index: usize) -> &[MoveLogit] {

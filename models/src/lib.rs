@@ -21,6 +21,8 @@ mod evaluator;
 mod file;
 mod kernels;
 mod model;
+mod observations;
+mod outcomes;
 mod softmax;
 
 pub use deepsets::Shape;
@@ -28,4 +30,5 @@ pub use error::ModelError;
 pub use evaluations::{BadEvaluation, Evaluations, MoveLogit};
 pub use evaluator::{Evaluator, EvaluatorError};
 pub use model::Model;
+pub use observations::{Answers, ObservationEvaluator};
 pub use softmax::softmax;

@@ -7,14 +7,13 @@ import argparse
 from typing import Any
 
 import torch
+from measure import PLAYERS, measure
 from network import Network
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.env_util import make_vec_env
 
 import peace_rl
-
-PLAYERS = 4
 
 
 class Extractor(Network):
@@ -39,9 +38,9 @@ class Policy(MaskableActorCriticPolicy):  # type: ignore[misc]
         self.action_net = self.value_net = torch.nn.Identity()
 
 
-def main(steps: int = 300_000, seed: int = 0) -> peace_rl.Evaluation:
+def main(steps: int = 300_000, seed: int = 0) -> dict[str, peace_rl.Evaluation]:
     torch.set_num_threads(1)
-    envs = make_vec_env(lambda: peace_rl.GymEnv(PLAYERS, opponents="greedy"), 128, seed)
+    envs = make_vec_env("peace_rl:Peace-v0", 128, seed, env_kwargs={"opponents": "greedy"})
     model = MaskablePPO(
         Policy,
         envs,
@@ -57,16 +56,7 @@ def main(steps: int = 300_000, seed: int = 0) -> peace_rl.Evaluation:
         verbose=1,
     )
     model.learn(steps, log_interval=10)
-
-    def ppo(obs: Any, mask: Any) -> Any:
-        return model.predict(obs, action_masks=mask, deterministic=True)[0]
-
-    result = peace_rl.evaluate(ppo, against="greedy", games=4000, players=PLAYERS)
-    low, high = result["ci95"]
-    print(f"wins {result['win_rate']:.1%} ({low:.1%} to {high:.1%}) against greedy")
-    for entry in peace_rl.tournament([ppo, "random", "heuristic"], players=PLAYERS)["ratings"]:
-        print(f"{entry['rating']:6.0f}  {entry['agent']}")
-    return result
+    return measure(model.policy.mlp_extractor)
 
 
 if __name__ == "__main__":

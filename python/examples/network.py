@@ -1,4 +1,4 @@
-"""A small network for both examples.
+"""A small network that the examples share.
 
 A plain MLP must learn what a pair of cards means at every pair of slots anew, which takes many
 millions of steps. This one scores all attacks with the same weights, and learns in a minute.
@@ -21,9 +21,9 @@ def pair_features() -> Tensor:
 
 
 class Network(nn.Module):  # type: ignore[misc]
-    """From observations to a logit for each action, and to the mover's chance to win."""
+    """From observations to a logit for each action, and to `values` numbers."""
 
-    def __init__(self, players: int, width: int = 64) -> None:
+    def __init__(self, players: int, width: int = 64, values: int = 1) -> None:
         super().__init__()
         fields = peace_rl.observation_fields(players)
         seats = [f"player_{distance}" for distance in range(players)]
@@ -39,7 +39,7 @@ class Network(nn.Module):  # type: ignore[misc]
 
         # A logit for pass, flip and each opponent, and a weight for each feature of a pair.
         self.parts = [2, players - 1, self.pairs.shape[-1]]
-        self.actor, self.critic = head(sum(self.parts)), head(1)
+        self.actor, self.critic = head(sum(self.parts)), head(values)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         cards = observations[:, self.ranks]  # [batch, seat, slot, rank], one-hot or all zero

@@ -4,15 +4,15 @@ pip install torch, then: python self_play.py
 """
 
 import argparse
-from typing import Any
 
 import torch
+from measure import PLAYERS, greedy_policy, measure
 from network import Network
 from torch import Tensor
 
 import peace_rl
 
-PLAYERS, ENVS, STEPS, BATCH = 4, 256, 64, 1024
+ENVS, STEPS, BATCH = 256, 64, 1024
 LAMBDA, CLIP, ENTROPY = 0.8, 0.2, 0.01
 
 
@@ -35,17 +35,13 @@ def targets(seats: Tensor, values: Tensor, rewards: Tensor, ended: Tensor) -> Te
     return found
 
 
-def main(updates: int = 100, seed: int = 0) -> peace_rl.Evaluation:
+def main(updates: int = 100, seed: int = 0) -> dict[str, peace_rl.Evaluation]:
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     network = Network(PLAYERS)
     optimiser = torch.optim.Adam(network.parameters(), lr=0.005)
     envs = peace_rl.VectorEnv(ENVS, PLAYERS)
     obs, mask, seat = map(torch.from_numpy, envs.reset(seed))
-
-    @torch.no_grad()  # type: ignore[untyped-decorator]
-    def best(obs: Any, mask: Any) -> Tensor:
-        return judge(network, torch.from_numpy(obs), torch.from_numpy(mask))[0].argmax(1)
 
     for update in range(1, updates + 1):
         steps = []
@@ -73,13 +69,10 @@ def main(updates: int = 100, seed: int = 0) -> peace_rl.Evaluation:
             optimiser.step()
 
         if update % 20 == 0:
-            rate = peace_rl.evaluate(best, games=1000, players=PLAYERS)["win_rate"]
+            rate = peace_rl.evaluate(greedy_policy(network), games=1000)["win_rate"]
             print(f"update {update}: wins {rate:.0%} against greedy")
 
-    result = peace_rl.evaluate(best, against="random", games=4000, players=PLAYERS)
-    low, high = result["ci95"]
-    print(f"wins {result['win_rate']:.1%} ({low:.1%} to {high:.1%}) against random")
-    return result
+    return measure(network)
 
 
 if __name__ == "__main__":

@@ -4,11 +4,27 @@ import json
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, TypeAlias, TypedDict, cast
+
+from numpy.typing import ArrayLike
 
 from peace_rl import _native
-from peace_rl._options import Flags, Floats, Integers, View, action_array, seed_or_random, whole
-from peace_rl._positions import Position, parse_position, position_text
+from peace_rl._display import Shown, paragraph, table
+from peace_rl._history import History, game_at
+from peace_rl._options import (
+    MAX_SIMS,
+    Flags,
+    Floats,
+    Integers,
+    View,
+    action_array,
+    plain_array,
+    seed_or_random,
+    whole,
+)
+from peace_rl._positions import Position, position_text
+from peace_rl._recurrent import Recurrent
+from peace_rl._state import State, native_position
 from peace_rl._streams import private_stdout
 
 Policy: TypeAlias = Callable[[Floats, Flags], Any]
@@ -17,7 +33,6 @@ Policy: TypeAlias = Callable[[Floats, Flags], Any]
 AgentLike: TypeAlias = "str | os.PathLike[str] | Policy | Agent"
 
 _FORMAT = "peace-rl-agent/1"
-_MAX_SIMS = 100_000_000
 
 
 class MoveValue(TypedDict):
@@ -40,40 +55,73 @@ class Analysis(TypedDict):
     basis: str
 
 
+class ShownAnalysis(Shown):
+    def _repr_html_(self) -> str:
+        rows = [(move["move"], f"{move['win_probability']:.1%}") for move in self["moves"]]
+        return table(["move", "chance to win"], rows) + paragraph(self["basis"])
+
+
 class Agent:
     """A player, made from a spec such as `"mcts:sims=500"`, a model file or a `Policy`.
 
     A model file plays without search. `name` is for reports, and `view` is what a `Policy` sees:
     by default the view of the table that it plays at, or else `"counted"`.
     A pickled agent holds its model file, so it opens on any machine.
+
+    With `history=True` a function gets a third argument, a `History` for each row. With an
+    `initial_state` it gets that seat's state for each row instead, and returns `(actions, states)`.
     """
 
     def __init__(
         self,
-        agent: "str | os.PathLike[str] | Policy",
+        agent: "str | os.PathLike[str] | Policy | Callable[[Floats, Flags, Any], Any]",
         *,
         name: str | None = None,
         view: View | None = None,
+        history: bool = False,
+        initial_state: ArrayLike | None = None,
     ) -> None:
-        self._policy: tuple[Policy, View | None] | None = None
+        self._policy: tuple[Callable[..., Any], View | None] | None = None
+        self._history = bool(history)
+        self._initial = None if initial_state is None else plain_array(initial_state).copy()
+        if self._history + (self._initial is not None) > callable(agent):
+            raise ValueError("only a function takes history or initial_state, and not both")
         if isinstance(agent, os.PathLike) or (isinstance(agent, str) and _is_model_file(agent)):
             self._native = _native.Agent.from_file(agent, name)
         elif isinstance(agent, str):
             self._native = _native.Agent.from_spec(agent, name)
         elif callable(agent):
-            self._adopt(agent, name or str(getattr(agent, "__name__", type(agent).__name__)), view)
+            self._adopt(agent, name or name_of(agent), view)
         else:
             raise TypeError(f"an agent is a spec, a model file or a function, not {agent!r}")
 
-    def _adopt(self, policy: Policy, name: str, view: View | None) -> None:
-        def checked(observations: Floats, masks: Flags) -> Integers:
-            count, answer = len(masks), policy(observations, masks)
+    def _adopt(self, policy: Callable[..., Any], name: str, view: View | None) -> None:
+        has_history, initial, seen = self._history, self._initial, view or "counted"
+        recurrent = None if initial is None else Recurrent(policy, initial, seen)
+
+        def checked(observations: Floats, masks: Flags, games: list[_native.Record]) -> Integers:
+            count = len(masks)
+            if recurrent:
+                answer = recurrent(observations, masks, games)
+            elif has_history:
+                answer = policy(observations, masks, [History._of(game) for game in games])
+            else:
+                answer = policy(observations, masks)
             # NumPy cannot read a tensor that is on a GPU.
             actions = answer.cpu() if hasattr(answer, "cpu") else answer
             return action_array(actions, count, f"the actions of {name}")
 
         self._policy = (policy, view)
-        self._native = _native.Agent.from_function(checked, name, view or "counted")
+        looks_back = has_history or initial is not None
+        self._native = _native.Agent.from_function(checked, name, seen, looks_back)
+
+    def _at(self, view: View) -> "Agent":
+        """The agent for a table with this view."""
+        if self._policy is None or self._policy[1] is not None:
+            return self
+        seated = type(self).__new__(type(self))
+        seated.__setstate__(self.__getstate__() | {"policy": (self._policy[0], view)})
+        return seated
 
     @property
     def name(self) -> str:
@@ -85,45 +133,55 @@ class Agent:
         """The SHA-256 of the model file that it plays with, if it has one."""
         return self._native.model_hash
 
-    def move(self, position: Position, *, seed: int | None = None) -> str:
-        """Its move for the seat to move, such as `"ax2b"`. `seed` fixes its random choices."""
-        return self._native.choose(parse_position(position), seed_or_random(seed))
+    def move(self, position: "Position | State | History", *, seed: int | None = None) -> str:
+        """Its move for the seat to move, such as `"ax2b"`. `seed` fixes its random choices.
 
-    def action(self, position: Position, *, seed: int | None = None) -> int:
+        Given a `History`, it moves at the end of that, and may use the game so far.
+        """
+        return self._native.choose(game_at(position), seed_or_random(seed))
+
+    def action(self, position: "Position | State | History", *, seed: int | None = None) -> int:
         """Like `move`, as an action number."""
-        parsed = parse_position(position)
-        return parsed.move_to_action(self._native.choose(parsed, seed_or_random(seed)))
+        game = game_at(position)
+        return game.end().move_to_action(self._native.choose(game, seed_or_random(seed)))
 
-    def win_chances(self, position: Position) -> list[float]:
+    def win_chances(self, position: "Position | State") -> list[float]:
         """Each seat's chance to win, by seat number, as its network sees it without search."""
-        return self._native.win_chances(parse_position(position))
+        return self._native.win_chances(native_position(position))
 
-    def analyze(self, position: Position, *, sims: int = 2000, seed: int | None = None) -> Analysis:
+    def analyze(
+        self, position: "Position | State", *, sims: int = 2000, seed: int | None = None
+    ) -> Analysis:
         """The chance to win after each legal move, from a search with its network.
 
         Piles may be given by their size. What does not follow from the rest is averaged over.
         """
-        budget = whole("sims", sims, 1, _MAX_SIMS)
-        found = self._native.analyze(position_text(position), budget, seed_or_random(seed))
-        analysis: Analysis = json.loads(found)
-        return analysis
+        text = position_text(position.position() if isinstance(position, State) else position)
+        found = self._native.analyze(text, whole("sims", sims, 1, MAX_SIMS), seed_or_random(seed))
+        return cast(Analysis, ShownAnalysis(json.loads(found)))
 
     def __repr__(self) -> str:
         return f"Agent({self.name!r})"
 
     def __getstate__(self) -> dict[str, Any]:
         packed = self._native.pack()
-        return {"format": _FORMAT, "name": self.name, "policy": self._policy, "packed": packed}
+        state = {"format": _FORMAT, "name": self.name, "policy": self._policy, "packed": packed}
+        return state | {"history": self._history, "initial_state": self._initial}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["format"] != _FORMAT:
             raise ValueError(f"the agent is {state['format']}, but this release reads {_FORMAT}")
         self._policy = None
+        self._history, self._initial = state.get("history", False), state.get("initial_state")
         if state["policy"] is None:
             self._native = _native.Agent.unpack(state["name"], *state["packed"])
         else:
             policy, view = state["policy"]
             self._adopt(policy, state["name"], view)
+
+
+def name_of(function: object) -> str:
+    return str(getattr(function, "__name__", type(function).__name__))
 
 
 def _is_model_file(text: str) -> bool:
@@ -134,11 +192,7 @@ def _is_model_file(text: str) -> bool:
 
 
 def as_agent(agent: AgentLike, view: View) -> Agent:
-    if not isinstance(agent, Agent):
-        return Agent(agent, view=view)
-    if agent._policy is not None and agent._policy[1] is None:
-        return Agent(agent._policy[0], name=agent.name, view=view)
-    return agent
+    return agent._at(view) if isinstance(agent, Agent) else Agent(agent, view=view)
 
 
 def several(agents: "AgentLike | Sequence[AgentLike]", name: str) -> Sequence[AgentLike]:
@@ -150,10 +204,6 @@ def several(agents: "AgentLike | Sequence[AgentLike]", name: str) -> Sequence[Ag
 
 def as_agents(agents: "AgentLike | Sequence[AgentLike]", view: View, name: str) -> list[Agent]:
     return [as_agent(agent, view) for agent in several(agents, name)]
-
-
-def natives(agents: Sequence[Agent]) -> list[_native.Agent]:
-    return [agent._native for agent in agents]
 
 
 def has_python(agents: Sequence[Agent]) -> bool:

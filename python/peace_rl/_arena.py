@@ -1,13 +1,16 @@
 """Matches and tournaments."""
 
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict, Unpack, cast
 
 from peace_rl import _native
 from peace_rl._agent import Agent, AgentLike, as_agent, as_agents, has_python, several
+from peace_rl._display import Shown, estimate, paragraph, table
 from peace_rl._options import (
+    MAX_BATCH,
     TableOptions,
     check_keys,
     make_config,
@@ -20,7 +23,6 @@ if TYPE_CHECKING:
     from peace_rl.ray import Cluster
 
 MAX_GAMES = 10**12
-MAX_BATCH = 65_536
 PYTHON_BATCH = 256
 
 
@@ -60,11 +62,19 @@ class Evaluation(Provenance, Score):
 
 
 class Rating(TypedDict):
-    """An agent that played no game has `None` for its rating, interval and place."""
+    """`rating` rests on all places, and `win_rating` on wins alone.
+
+    `index` is the agent's place in the list that was given, and `label` is its name, numbered if
+    an earlier agent has the same. An agent that played no game has `None` for its figures.
+    """
 
     agent: str
+    label: str
+    index: int
     rating: float | None
     ci95: list[float] | None
+    win_rating: float | None
+    win_ci95: list[float] | None
     games: int
     wins: int
     mean_place: float | None
@@ -75,7 +85,8 @@ class Tournament(Provenance):
     """The ratings, best first, under the keys of `peace tournament --json`.
 
     `matrix[a][b]` is how `ratings[a]` did against a table of `ratings[b]`. In each of the `cycles`,
-    every agent beats a table of the next, and the last a table of the first.
+    every agent beats a table of the next, and the last a table of the first. In each of the
+    `disagreements`, the first is clearly higher by place and the second by wins.
     """
 
     games: int
@@ -83,7 +94,39 @@ class Tournament(Provenance):
     ratings: list[Rating]
     matrix: list[list[Score | None]]
     cycles: list[list[int]]
+    disagreements: list[list[int]]
     faults: int
+
+
+class ShownEvaluation(Shown):
+    def _repr_html_(self) -> str:
+        (agent, *others), players = self["agents"], self["rules"]["players"]
+        rows = [("win rate", estimate(self["win_rate"], self["ci95"]))]
+        if luck := self.get("luck_adjusted"):
+            rows.append(("without the cards' luck", estimate(luck["win_rate"], luck["ci95"])))
+        rows.append(("mean place", estimate(self["mean_place"], self["mean_place_ci95"], ".2f")))
+        return table([f"{agent} against {', '.join(others)}", "(95% interval)"], rows) + paragraph(
+            f"{self['games']:,} games of {players} players, seed {self['seed']}. "
+            f"An even share is {1 / players:.1%}."
+        )
+
+
+class ShownTournament(Shown):
+    def _repr_html_(self) -> str:
+        rows = [
+            (
+                entry["label"],
+                estimate(entry["rating"], entry["ci95"], "+.0f"),
+                estimate(entry["win_rating"], entry["win_ci95"], "+.0f"),
+                f"{entry['wins']:,} of {entry['games']:,}",
+            )
+            for entry in self["ratings"]
+        ]
+        notes = [f"{self['games']:,} games, seed {self['seed']}; 95% intervals in brackets."]
+        for first, second in self["disagreements"]:
+            notes.append(f"{rows[first][0]} is higher by place, but {rows[second][0]} by wins.")
+        header = ["agent", "rating by place", "rating by wins", "wins"]
+        return table(header, rows) + paragraph(" ".join(notes))
 
 
 @dataclass(frozen=True)
@@ -126,7 +169,12 @@ def _optional(name: str, value: int | None, low: int, high: int) -> int | None:
     return None if value is None else whole(name, value, low, high)
 
 
-def _results(request: Request, threads: int | None, cluster: "Cluster | None") -> Any:
+def _results(
+    request: Request,
+    threads: int | None,
+    cluster: "Cluster | None",
+    record: str | os.PathLike[str] | None,
+) -> Any:
     has_function = has_python([entry for entry in request.entries if isinstance(entry, Agent)])
     if has_function and request.batch is None:
         request = replace(request, batch=PYTHON_BATCH)
@@ -134,9 +182,11 @@ def _results(request: Request, threads: int | None, cluster: "Cluster | None") -
     if cluster is None:
         # On one thread a function is asked in a fixed order, so even a random one is reproducible.
         is_ordered = threads is None and has_function
-        return json.loads(schedule.play(1 if is_ordered else thread_count(threads)))
+        return json.loads(schedule.play(1 if is_ordered else thread_count(threads), record))
     if threads is not None:
         raise ValueError("give threads or cluster, not both: a cluster uses all of its cores")
+    if record is not None:
+        raise ValueError("give record or cluster, not both: a cluster keeps no games")
     job = replace(request, provenance=schedule.provenance())
     least = -(-(request.batch or 1) // request.players)
     return json.loads(schedule.join(cluster._spread(job, range(schedule.deals), least)))
@@ -158,6 +208,7 @@ def evaluate(
     batch: int | None = None,
     threads: int | None = None,
     cluster: "Cluster | None" = None,
+    record: str | os.PathLike[str] | None = None,
     **options: Unpack[TableOptions],
 ) -> Evaluation:
     """Plays `agent` against a table of `against`, or of a mix if that is a list.
@@ -166,12 +217,13 @@ def evaluate(
     of `players`. `luck` adds a result without the luck of the cards. A function is asked about up
     to `batch` games at once, rounded up to whole deals, and always on the calling thread. The games
     use all cores, or one if a function plays, unless `threads` or a `peace_rl.ray.Cluster` is
-    given.
+    given. `record` names a new file for the games.
     """
     view = options.get("view", "counted")
     agents = [as_agent(agent, view), *as_agents(against, view, "against")]
     request = Request(agents, players, options, seed_or_random(seed), games, batch, luck=bool(luck))
-    return cast(Evaluation, _only(Evaluation, _results(request, threads, cluster)))
+    result = _only(Evaluation, _results(request, threads, cluster, record))
+    return cast(Evaluation, ShownEvaluation(result))
 
 
 def tournament(
@@ -184,6 +236,7 @@ def tournament(
     batch: int | None = None,
     threads: int | None = None,
     cluster: "Cluster | None" = None,
+    record: str | os.PathLike[str] | None = None,
     **options: Unpack[TableOptions],
 ) -> Tournament:
     """Rates `agents` at mixed tables. `greedy` joins them if it is missing, and is rated 0.
@@ -202,6 +255,6 @@ def tournament(
     field = [entry(given) for given in several(agents, "agents")]
     request = Request(field, players, options, seed_or_random(seed), games, batch)
     request = replace(request, is_tournament=True, matrix_games=matrix_games)
-    result = _results(request, threads, cluster)
+    result = _results(request, threads, cluster, record)
     result["ratings"] = [_only(Rating, rating) for rating in result["ratings"]]
-    return cast(Tournament, _only(Tournament, result))
+    return cast(Tournament, ShownTournament(_only(Tournament, result)))

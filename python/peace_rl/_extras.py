@@ -11,7 +11,7 @@ def needs_extra(extra: str, package: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
-            f"peace_rl.{extra} needs the package {package} ({error}). "
+            f"this needs the package {package} ({error}). "
             f"It is the extra peace-rl[{extra}]; to get it, run: pip install {package}",
             name=error.name,
         ) from error

@@ -1,12 +1,12 @@
 """The Gymnasium environment."""
 
-from collections.abc import Sequence
+import warnings
 from typing import Any, SupportsIndex, Unpack
 
 import gymnasium
 import numpy as np
 
-from peace_rl._agent import AgentLike, as_agents
+from peace_rl._history import Turn
 from peace_rl._native import IllegalActionError
 from peace_rl._options import (
     EnvOptions,
@@ -19,11 +19,33 @@ from peace_rl._options import (
     make_config,
     one_of,
 )
-from peace_rl._table import RENDER_MODES, Table, observation_box
+from peace_rl._pool import OpponentsLike, as_opponents
+from peace_rl._starts import start_of
+from peace_rl._table import RENDER_MODES, AtTable, Table, observation_box
+
+_ILLEGAL_BEFORE_WARNING = 200
 
 
-class GymEnv(gymnasium.Env[Floats, SupportsIndex]):
-    """One learner against `opponents`: one agent for all other seats, or a list in turn order.
+class IllegalStreak:
+    """Warns of a learner that ignores the masks, whose episodes would only look like losses."""
+
+    def __init__(self) -> None:
+        self._episodes = 0
+
+    def count(self, ended: int, illegal: int) -> None:
+        before = self._episodes
+        self._episodes = before + illegal if illegal == ended else 0
+        if before < _ILLEGAL_BEFORE_WARNING <= self._episodes:
+            warnings.warn(
+                f"the last {self._episodes} episodes all ended in an illegal action, which counts "
+                'as a loss. Choose among action_masks() or info["action_mask"], as MaskablePPO '
+                'does, or pass illegal_action="lose" if this is what you want.',
+                stacklevel=3,
+            )
+
+
+class GymEnv(AtTable, gymnasium.Env[Floats, SupportsIndex]):
+    """One learner against `opponents`: one agent for all, a list in turn order, or a `Pool`.
 
     The learner's seat is drawn for each episode unless `seat` is given. The options are `decks`,
     `reinforcement_decks`, `blind_attacks`, `view`, `reward` and `max_steps`. An illegal action
@@ -33,23 +55,35 @@ class GymEnv(gymnasium.Env[Floats, SupportsIndex]):
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
     render_mode: RenderMode
+    # The first release's pickles have none.
+    _streak: IllegalStreak | None = None
 
     def __init__(
         self,
         players: int = 4,
-        opponents: "AgentLike | Sequence[AgentLike]" = "greedy",
+        opponents: OpponentsLike = "greedy",
         *,
         seat: int | None = None,
-        illegal_action: IllegalAction = "lose",
+        illegal_action: IllegalAction | None = None,
         render_mode: RenderMode = None,
         **options: Unpack[EnvOptions],
     ) -> None:
         config = make_config(players, **options)
-        agents = as_agents(opponents, options.get("view", "counted"), "opponents")
-        self._table = Table(config, agents, seat)
-        self._players = config.players
-        self._illegal_action = one_of("illegal_action", illegal_action, "raise", "lose")
-        self._is_running = False
+        self._attach(Table(config, as_opponents(opponents, config.view), seat), render_mode)
+        self._illegal_action = one_of("illegal_action", illegal_action or "lose", "raise", "lose")
+        self._streak = None if illegal_action else IllegalStreak()
+
+    @classmethod
+    def _over(cls, table: Table, render_mode: RenderMode) -> "GymEnv":
+        """One game of a vector environment."""
+        env = cls.__new__(cls)
+        env._attach(table, render_mode)
+        return env
+
+    def _attach(self, table: Table, render_mode: RenderMode) -> None:
+        config = table.native.config
+        self._table, self._players = table, config.players
+        self._illegal_action, self._is_running = "lose", False
         self._mask = np.zeros(config.actions, np.bool_)
         self.render_mode = one_of("render_mode", render_mode, None, *RENDER_MODES)
         self.observation_space = observation_box(config)
@@ -58,9 +92,10 @@ class GymEnv(gymnasium.Env[Floats, SupportsIndex]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
-        """Deals a game, or with `options={"position": ...}` goes on from that position."""
+        """Deals a game, or goes on from the `position` or the `record` in `options`."""
+        start = start_of(options)
         super().reset(seed=checked_seed(seed))
-        self._table.reset(seed, options)
+        self._table.reset(seed, start)
         self._is_running = True
         return self._report(terminated=False, illegal=False)
 
@@ -79,6 +114,8 @@ class GymEnv(gymnasium.Env[Floats, SupportsIndex]):
             rewards, terminated, truncated = native.step(number)
             reward = rewards[native.observer]
         self._is_running = not (terminated or truncated)
+        if self._streak and not self._is_running:
+            self._streak.count(1, bool(refusal))
         observation, info = self._report(terminated, illegal=bool(refusal))
         return observation, reward, terminated, truncated, info
 
@@ -98,10 +135,14 @@ class GymEnv(gymnasium.Env[Floats, SupportsIndex]):
         """Which actions are legal now, under the name that sb3-contrib looks for."""
         return self._mask.copy()
 
-    def position(self) -> dict[str, Any]:
-        """The position in its JSON form, for `Agent.move` and the like."""
-        return self._table.position()
+    def set_opponents(self, opponents: OpponentsLike) -> None:
+        """Changes the opponents, or their pool, from the next episode on."""
+        self._table.set_opponents(as_opponents(opponents, self._table.native.config.view))
+
+    def events(self) -> list[Turn]:
+        """The learner's last turn and the opponents' since then, each with its events."""
+        return self.history().since_move_of(self._table.native.observer)
 
     def render(self) -> Any:
-        """The table as text: returned under `"ansi"`, printed under `"human"`."""
+        """The table as text or pixels, by `render_mode`."""
         return self._table.render(self.render_mode)

@@ -10,7 +10,8 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from peace_rl import _native
-from peace_rl._agent import AgentLike, as_agents
+from peace_rl._gym import GymEnv, IllegalStreak
+from peace_rl._history import History
 from peace_rl._options import (
     MAX_ENVS,
     EnvOptions,
@@ -26,6 +27,8 @@ from peace_rl._options import (
     thread_count,
     whole,
 )
+from peace_rl._pool import OpponentsLike, as_opponents
+from peace_rl._starts import starts_of
 from peace_rl._table import RENDER_MODES, Table, observation_box
 
 
@@ -37,22 +40,26 @@ class GymVectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
     """
 
     render_mode: RenderMode
+    _streak: IllegalStreak | None = None
+    _step_limit: int | None = None
+    _views: Sequence[GymEnv] = ()
 
     def __init__(
         self,
         num_envs: int = 1,
         players: int = 4,
-        opponents: "AgentLike | Sequence[AgentLike]" = "greedy",
+        opponents: OpponentsLike = "greedy",
         *,
         seat: int | None = None,
-        illegal_action: IllegalAction = "lose",
+        illegal_action: IllegalAction | None = None,
         render_mode: RenderMode = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         threads: int | None = 1,
         **options: Unpack[EnvOptions],
     ) -> None:
         config = make_config(players, **options)
-        agents = as_agents(opponents, options.get("view", "counted"), "opponents")
+        agents = as_opponents(opponents, config.view)
         self.num_envs = count = whole("num_envs", num_envs, 1, MAX_ENVS)
         self.render_mode = one_of("render_mode", render_mode, None, *RENDER_MODES)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
@@ -69,7 +76,12 @@ class GymVectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
         self._tables = [Table(config, agents, seat) for _ in range(count)]
         self._threads = _native.Threads(thread_count(threads))
         self._players = config.players
-        self._illegal_action = one_of("illegal_action", illegal_action, "raise", "lose")
+        self._illegal_action = one_of("illegal_action", illegal_action or "lose", "raise", "lose")
+        self._streak = None if illegal_action else IllegalStreak()
+        # Gymnasium writes -1 for no limit.
+        if max_episode_steps is not None and max_episode_steps != -1:
+            self._step_limit = whole("max_episode_steps", max_episode_steps, 1, 2**63 - 1)
+        self._steps = np.zeros(count, np.int64)
         self._observations = np.zeros((count, config.features), np.float32)
         self._masks = np.zeros((count, config.actions), np.bool_)
         self._seats = np.zeros(count, np.int64)
@@ -79,10 +91,13 @@ class GymVectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
     def reset(
         self,
         *,
-        seed: int | Sequence[int | None] | None = None,
+        seed: int | Sequence[int | None] | Integers | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Floats, dict[str, Any]]:
-        """Environment `i` gets `seed + i`. `options` may hold `position` and `reset_mask`."""
+        """Environment `i` gets `seed + i`. `options` may hold `reset_mask` and where to start."""
+        starts: Sequence[_native.Record | None] = starts_of(options, "reset_mask") or [None]
+        if len(starts) not in (1, self.num_envs):
+            raise ValueError(f"{len(starts)} starts are given for {self.num_envs} environments")
         chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
         if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
             raise ValueError(f"reset_mask must hold {self.num_envs} booleans")
@@ -90,12 +105,13 @@ class GymVectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
             raise gymnasium.error.ResetNeeded("reset all environments before some of them")
         for row, its_seed in enumerate(self._seeds(seed)):
             if chosen[row]:
-                self._start(row, its_seed, options)
+                self._start(row, its_seed, starts[row % len(starts)])
         self._needs_reset = False
         return self._observations.copy(), self._info(chosen)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Ray hands arrays over read-only, and these are written in place."""
+        self._steps = np.zeros(state["num_envs"], np.int64)
         for name, value in state.items():
             setattr(self, name, value.copy() if isinstance(value, np.ndarray) else value)
 
@@ -103,23 +119,59 @@ class GymVectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
         """What the table knows in environment `index`."""
         return self._tables[index].position()
 
-    def _seeds(self, seed: int | Sequence[int | None] | None) -> Sequence[int | None]:
-        if isinstance(seed, Sequence):
+    def history(self, index: int) -> History:
+        """The episode so far in environment `index`."""
+        return self._tables[index].history()
+
+    def set_opponents(self, opponents: OpponentsLike) -> None:
+        """Changes the opponents, or their pool, for every episode that is dealt from now on."""
+        agents = as_opponents(opponents, self._tables[0].native.config.view)
+        for table in self._tables:
+            table.set_opponents(agents)
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Each environment's attribute `name`, called with the arguments if it is a method."""
+        if name in ("reset", "step"):
+            raise ValueError(f"call {name} on the vector environment itself")
+        found = (getattr(env, name) for env in self._single_envs())
+        return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Sets it in each environment, from a list or tuple or else to the same value."""
+        listed = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        if len(listed) != self.num_envs:
+            raise ValueError(f"{len(listed)} values are given for {self.num_envs} environments")
+        for env, value in zip(self._single_envs(), listed, strict=True):
+            setattr(env, name, value)
+
+    def _single_envs(self) -> Sequence[GymEnv]:
+        """A `GymEnv` over each game, made when one is first asked for."""
+        if not self._views:
+            self._views = [GymEnv._over(table, self.render_mode) for table in self._tables]
+        for env, mask, ended in zip(self._views, self._masks, self._ended, strict=True):
+            env._mask, env._is_running = mask.copy(), not (ended or self._needs_reset)
+        return self._views
+
+    def _seeds(self, seed: int | Sequence[int | None] | Integers | None) -> Sequence[int | None]:
+        if isinstance(seed, Sequence) or (isinstance(seed, np.ndarray) and seed.ndim > 0):
             if len(seed) != self.num_envs:
                 raise ValueError(f"{len(seed)} seeds are given for {self.num_envs} environments")
             return [checked_seed(each) for each in seed]
-        first = checked_seed(seed)
+        first = checked_seed(seed)  # type: ignore[arg-type]
         super().reset(seed=first)
         return [None if first is None else (first + row) % 2**64 for row in range(self.num_envs)]
 
     def _start(
-        self, row: int, seed: int | None = None, options: dict[str, Any] | None = None
+        self, row: int, seed: int | None = None, start: _native.Record | None = None
     ) -> None:
         table = self._tables[row]
-        table.reset(seed, options)
+        table.reset(seed, start)
         self._seats[row] = seat = table.native.observer
         self._observations[row], self._masks[row] = table.native.observe(seat)
-        self._ended[row] = False
+        self._ended[row], self._steps[row] = False, 0
 
     def step(
         self, actions: ArrayLike
@@ -136,7 +188,12 @@ class GymVectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
         rewards, terminated, truncated = self._play(numbers, ~(restarting | illegal))
         terminated |= illegal
         self._masks[illegal] = False
+        self._steps += 1
+        if self._step_limit:
+            truncated |= (self._steps >= self._step_limit) & ~restarting
         self._ended = terminated | truncated
+        if self._streak:
+            self._streak.count(int(self._ended.sum()), int(illegal.sum()))
         for row in np.flatnonzero(restarting).tolist():
             self._start(row)
         everywhere = np.ones(self.num_envs, np.bool_)
@@ -201,5 +258,5 @@ class GymVectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
         return self._masks.copy()
 
     def render(self) -> Any:
-        """Each table as text: returned under `"ansi"`, printed under `"human"`."""
+        """Each table as text or pixels, by `render_mode`."""
         return tuple(table.render(self.render_mode) for table in self._tables)

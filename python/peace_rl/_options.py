@@ -4,7 +4,7 @@ import contextlib
 import operator
 import secrets
 from collections.abc import Mapping
-from typing import Literal, SupportsIndex, TypeAlias, TypedDict, TypeVar, Unpack
+from typing import Any, Literal, SupportsIndex, TypeAlias, TypedDict, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,20 +17,27 @@ Integers: TypeAlias = NDArray[np.int64]
 
 View: TypeAlias = Literal["counted", "table"]
 IllegalAction: TypeAlias = Literal["raise", "lose"]
-RenderMode: TypeAlias = Literal["ansi", "human"] | None
+RenderMode: TypeAlias = Literal["ansi", "human", "rgb_array"] | None
 
 MAX_ENVS = 1_000_000
 MAX_THREADS = 1024
+MAX_SIMS = 100_000_000
+MAX_BATCH = 65_536
 
 _Word = TypeVar("_Word")
 
 
-class TableOptions(TypedDict, total=False):
-    """The rules beside `players`, and what observations show."""
+class RuleOptions(TypedDict, total=False):
+    """The rules beside `players`."""
 
     decks: int | None
     reinforcement_decks: int
     blind_attacks: bool
+
+
+class TableOptions(RuleOptions, total=False):
+    """Those, and what observations show."""
+
     view: View
 
 
@@ -105,6 +112,14 @@ def make_config(players: int, **options: Unpack[EnvOptions]) -> _native.Config:
 def action_number(action: object) -> int:
     """A fraction is refused rather than rounded, which would make it another move."""
     return max(-(2**63), min(_integer("an action", action), 2**63 - 1))
+
+
+def plain_array(values: Any) -> NDArray[Any]:
+    """NumPy cannot read a tensor that is on a GPU, that has a gradient, or that is in bfloat16."""
+    if hasattr(values, "detach"):
+        values = values.detach().cpu()
+        values = values.float() if values.is_floating_point() else values
+    return np.asarray(values)
 
 
 def action_array(actions: ArrayLike, count: int, name: str = "actions") -> Integers:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from peace_rl import _native
+from peace_rl._display import ShownPosition
 from peace_rl._options import Flags, Floats, View, action_number, checked_seat, make_config
 
 Position: TypeAlias = Mapping[str, Any] | str | bytes
@@ -17,24 +18,32 @@ def parse_position(position: Position) -> _native.Position:
     return _native.Position(position_text(position))
 
 
+def position_dict(position: _native.Position) -> dict[str, Any]:
+    return ShownPosition(json.loads(position.json()))
+
+
 def position_text(position: Position) -> str:
-    if isinstance(position, Mapping):
-        text = json.dumps(dict(position), default=_plain_number)
-    elif isinstance(position, bytes):
-        text = position.decode(json.detect_encoding(position))
-    elif isinstance(position, str):
-        text = position.removeprefix("\ufeff")
+    return json_text(position, "a position", MAX_POSITION_MIB)
+
+
+def json_text(given: Mapping[str, Any] | str | bytes, what: str, limit_mib: int) -> str:
+    if isinstance(given, Mapping):
+        text = json.dumps(dict(given), default=_plain_number)
+    elif isinstance(given, bytes):
+        text = given.decode(json.detect_encoding(given))
+    elif isinstance(given, str):
+        text = given.removeprefix("\ufeff")
     else:
-        raise TypeError(f"a position is a dictionary or JSON text, not {type(position).__name__}")
-    if len(text) > MAX_POSITION_MIB << 20:
-        raise ValueError(f"a position has at most {MAX_POSITION_MIB} MiB")
+        raise TypeError(f"{what} is a dictionary or JSON text, not {type(given).__name__}")
+    if len(text) > limit_mib << 20:
+        raise ValueError(f"{what} has at most {limit_mib} MiB")
     return text
 
 
 def _plain_number(value: object) -> object:
     """NumPy's scalars, such as a seat from `VectorEnv`."""
     if not hasattr(value, "item"):
-        raise TypeError(f"a position cannot hold {value!r}")
+        raise TypeError(f"a position or a record cannot hold {value!r}")
     return value.item()
 
 

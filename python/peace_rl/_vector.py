@@ -1,27 +1,30 @@
 """Many games at once, at the engine's full speed."""
 
-import json
-from collections.abc import Sequence
+import itertools
+from collections.abc import Mapping
 from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from peace_rl import _native
-from peace_rl._agent import AgentLike, as_agents, natives
+from peace_rl._history import History, Turn
 from peace_rl._options import (
     MAX_ENVS,
     EnvOptions,
     Flags,
     Floats,
     Integers,
+    View,
     action_array,
-    checked_seat,
     checked_seed,
     make_config,
     thread_count,
     whole,
 )
+from peace_rl._pool import OpponentsLike, Roster, as_opponents
+from peace_rl._positions import position_dict
+from peace_rl._starts import starts_of
 
 
 class VectorEnv:
@@ -29,7 +32,8 @@ class VectorEnv:
 
     The games are stepped in Rust without the GIL, on `threads` threads (`None` for all cores),
     straight into new arrays that are yours to keep. The options are `decks`,
-    `reinforcement_decks`, `blind_attacks`, `view`, `reward` and `max_steps`.
+    `reinforcement_decks`, `blind_attacks`, `view`, `reward` and `max_steps`. With `history` every
+    game is written down. An opponent is asked about all of a thread's games at once.
     """
 
     def __init__(
@@ -37,8 +41,9 @@ class VectorEnv:
         num_envs: int,
         players: int = 4,
         *,
-        opponents: "AgentLike | Sequence[AgentLike] | None" = None,
+        opponents: "OpponentsLike | None" = None,
         seat: int | None = None,
+        history: bool = False,
         threads: int | None = 1,
         **options: Unpack[EnvOptions],
     ) -> None:
@@ -49,20 +54,36 @@ class VectorEnv:
         self.players = config.players
         self.num_features = config.features
         self.num_actions = config.actions
-        view = options.get("view", "counted")
-        self._opponents = [] if opponents is None else as_agents(opponents, view, "opponents")
-        self._seat = checked_seat(seat)
+        self._roster = Roster(
+            [] if opponents is None else as_opponents(opponents, config.view), seat
+        )
         self._threads = _native.Threads(thread_count(threads))
-        self._native = _native.VecEnv(self.num_envs, config, natives(self._opponents), self._seat)
+        self._native = _native.VecEnv(self.num_envs, config, self._roster.native(), bool(history))
 
-    def reset(self, seed: int | None = None) -> tuple[Floats, Flags, Integers]:
+    @property
+    def view(self) -> View:
+        """What its observations show."""
+        return self._native.config.view
+
+    def reset(
+        self, seed: int | None = None, options: Mapping[str, Any] | None = None
+    ) -> tuple[Floats, Flags, Integers]:
         """Deals every game, and gives `(obs, mask, seat)` for the seat to move in each.
 
         Environment `i` plays the games of `seed + i`. Without a seed, each deals its next game.
+        With a `position` or a `record` in `options`, or a list of `positions` or `records`, the
+        games go on from there instead. Those that follow are dealt.
         """
         arrays = self._arrays()
-        self._native.reset(self._threads, checked_seed(seed), arrays)
+        self._native.reset(self._threads, checked_seed(seed), starts_of(options), arrays)
         return arrays[0], arrays[1], arrays[2].astype(np.int64)
+
+    def set_opponents(self, opponents: OpponentsLike) -> None:
+        """Changes the opponents, or their pool, for every game that is dealt from now on."""
+        seated = set(itertools.chain.from_iterable(self._native.seated()))
+        self._roster = self._roster.changed(
+            self._native, as_opponents(opponents, self.view), seated
+        )
 
     def step(self, actions: ArrayLike) -> tuple[Floats, Flags, Integers, Floats, Flags, Flags]:
         """Takes an action in each game: `(obs, mask, seat, rewards, terminated, truncated)`.
@@ -95,20 +116,43 @@ class VectorEnv:
 
     def position(self, index: int) -> dict[str, Any]:
         """The position of environment `index` in its JSON form."""
-        position: dict[str, Any] = json.loads(self._native.position_json(self._index(index)))
-        return position
+        return position_dict(self._native.position(self._index(index)))
+
+    def history(self, index: int) -> History:
+        """The game so far in environment `index`. It needs `history=True`."""
+        if (record := self._native.record(self._index(index))) is None:
+            raise RuntimeError("there is no history; pass history=True, and call reset")
+        return History._of(record)
+
+    def final_history(self, index: int) -> History | None:
+        """The same for the episode that the last step ended there, if it ended one."""
+        self.history(index)
+        record = self._native.final_record(self._index(index))
+        return None if record is None else History._of(record)
+
+    def events(self, index: int) -> list[Turn]:
+        """Your last turn in that game and any opponents' since then, each with its events."""
+        return self.history(index).since_move_of(self._native.learner(self._index(index)))
 
     def render(self, index: int = 0) -> str:
         """The table of environment `index` as text."""
-        return self._native.render(self._index(index))
+        return self._native.position(self._index(index)).render()
 
     def _index(self, index: int) -> int:
         return whole("index", index, 0, self.num_envs - 1)
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_native": self._native.save()}
+        state, roster = self.__dict__ | {"_native": self._native.save()}, self._roster
+        del state["_roster"]
+        seated = [roster.find(ids) for ids in self._native.seated()]
+        return state | {"_opponents": roster.opponents, "_seat": roster.seat, "_seated": seated}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        opponents = natives(self._opponents)
-        self._native = _native.VecEnv.restore(state["_native"], opponents, self._seat)
+        seated = self.__dict__.pop("_seated", [()] * self.num_envs)
+        opponents, seat = self.__dict__.pop("_opponents"), self.__dict__.pop("_seat")
+        self._roster = Roster(opponents, seat, itertools.chain.from_iterable(seated))
+        games = zip(state["_native"], map(self._roster.native, seated), strict=True)
+        self._native = _native.VecEnv.restore(list(games))
+        if opponents:
+            self.set_opponents(opponents)

@@ -12,8 +12,9 @@ import numpy as np
 
 from peace_rl import _native
 from peace_rl._agent import Agent, AgentLike, as_agent
+from peace_rl._display import ShownPosition
 from peace_rl._extras import needs_extra
-from peace_rl._options import checked_seed, make_config
+from peace_rl._options import View, checked_seed, make_config
 
 with needs_extra("openspiel", "open_spiel"):
     import pyspiel
@@ -41,7 +42,7 @@ _GAME_TYPE = pyspiel.GameType(
     max_num_players=100,
     min_num_players=2,
     provides_information_state_string=True,
-    provides_information_state_tensor=False,
+    provides_information_state_tensor=True,
     provides_observation_string=True,
     provides_observation_tensor=True,
     parameter_specification=_DEFAULTS,
@@ -86,9 +87,12 @@ class PeaceGame(pyspiel.Game):  # type: ignore[misc]
         return PeaceState(self)
 
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Any:
-        if iig_obs_type is None or (iig_obs_type.public_info and not iig_obs_type.perfect_recall):
-            return _Observer(self._config.features, params)
-        return IIGObserverForPublicInfoGame(iig_obs_type, params)
+        if iig_obs_type is not None and not iig_obs_type.public_info:
+            return IIGObserverForPublicInfoGame(iig_obs_type, params)
+        # Who remembers all has counted the cards, and no more of the past bears on the future.
+        recalls = iig_obs_type is not None and iig_obs_type.perfect_recall
+        view = "counted" if recalls else self._config.view
+        return _Observer(self._config.players, view, recalls, params)
 
 
 class PeaceState(pyspiel.State):  # type: ignore[misc]
@@ -124,28 +128,28 @@ class PeaceState(pyspiel.State):  # type: ignore[misc]
 
     def position(self) -> dict[str, Any]:
         """The position in its JSON form. A chance node has none."""
-        position: dict[str, Any] = json.loads(self._native.position_json())
-        return position
+        return ShownPosition(json.loads(self._native.position_json()))
 
     def __str__(self) -> str:
-        return str(self._native)
+        return self._native.text("counted")
 
 
 class _Observer:
     """The environments' observation; all zeros during the deal."""
 
-    def __init__(self, features: int, params: Any) -> None:
+    def __init__(self, players: int, view: View, recalls: bool, params: Any) -> None:
         if params:
             raise ValueError(f"Peace's observer takes no parameters, but was given {params}")
-        self.tensor = np.zeros(features, np.float32)
+        self._view, self._recalls = view, recalls
+        self.tensor = np.zeros(make_config(players, view=view).features, np.float32)
         self.dict = {"observation": self.tensor}
 
     def set_from(self, state: PeaceState, player: int) -> None:
-        observation = state._native.observation(player)
+        observation = state._native.observation(player, self._view)
         self.tensor[:] = 0 if observation is None else observation
 
     def string_from(self, state: PeaceState, player: int) -> str:
-        return str(state)
+        return str(state.history_str()) if self._recalls else state._native.text(self._view)
 
 
 class Bot(pyspiel.Bot):  # type: ignore[misc]

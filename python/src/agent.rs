@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use peace_agents::{AgentSpec, Budget};
-use peace_env::{Interrupt, Opponents, Rng, Seat};
+use peace_env::{Decision, Interrupt, Rng, Seat};
 use peace_models::Model;
 use peace_table::sketch::Sketch;
 use pyo3::prelude::*;
@@ -14,6 +14,7 @@ use crate::config::word;
 use crate::errors::{from_agent, invalid};
 use crate::interruptible::Interruptible;
 use crate::position::{Position, refused};
+use crate::record::Record;
 use crate::threads::{check_interrupt, interruptibly};
 
 #[pyclass(frozen, module = "peace_rl._native")]
@@ -40,6 +41,10 @@ impl Agent {
         Ok(Self { agent, spec: Some(spec), own_model })
     }
 
+    pub(crate) fn without_spec(name: String, agent: Arc<dyn peace_env::Agent>) -> Self {
+        Self { agent: Arc::new(Interruptible { name, agent }), spec: None, own_model: None }
+    }
+
     fn model(&self) -> PyResult<Arc<Model>> {
         let shipped = || self.agent.model_hash().map(|_| Model::shipped());
         self.own_model.clone().or_else(shipped).ok_or_else(|| {
@@ -49,14 +54,38 @@ impl Agent {
     }
 }
 
-/// `None` if the caller plays every seat.
-pub(crate) fn opponents(agents: &[PyRef<Agent>], seat: Option<u8>) -> Option<Opponents> {
-    let agents: Vec<_> = agents.iter().map(|agent| agent.agent.clone()).collect();
-    let opponents = (!agents.is_empty()).then(|| Opponents::each(agents))?;
-    Some(match seat {
-        Some(seat) => opponents.with_learner_at(Seat(seat)),
-        None => opponents,
-    })
+/// Who plays against a learner.
+#[pyclass(frozen, module = "peace_rl._native")]
+pub(crate) struct Opponents(pub(crate) peace_env::Opponents);
+
+/// What tells an agent from all others that are alive.
+pub(crate) fn id_of(agent: &Arc<dyn peace_env::Agent>) -> usize {
+    Arc::as_ptr(agent).addr()
+}
+
+/// The ids of the agents that play in the episode of `env`.
+pub(crate) fn seated(env: &peace_env::Env) -> Vec<usize> {
+    env.seated_opponents().iter().flat_map(|seated| seated.agents()).map(id_of).collect()
+}
+
+#[pymethods]
+impl Opponents {
+    /// With `weights` they are a pool.
+    #[new]
+    fn new(
+        agents: Vec<PyRef<Agent>>,
+        weights: Option<Vec<f64>>,
+        seat: Option<u8>,
+    ) -> PyResult<Self> {
+        let agents = agents.iter().map(|agent| agent.agent.clone());
+        let opponents = match weights {
+            Some(weights) => {
+                peace_env::Opponents::pool(agents.zip(weights).collect()).map_err(invalid)?
+            }
+            None => peace_env::Opponents::each(agents.collect()),
+        };
+        Ok(Self(seat.map(Seat).into_iter().fold(opponents, peace_env::Opponents::with_learner_at)))
+    }
 }
 
 #[pymethods]
@@ -77,8 +106,14 @@ impl Agent {
     }
 
     #[staticmethod]
-    fn from_function(function: Py<PyAny>, name: String, view: &str) -> PyResult<Self> {
-        let callable = Callable { name, view: word("view", view)?, function: Arc::new(function) };
+    fn from_function(
+        function: Py<PyAny>,
+        name: String,
+        view: &str,
+        uses_history: bool,
+    ) -> PyResult<Self> {
+        let (view, function) = (word("view", view)?, Arc::new(function));
+        let callable = Callable { name, view, uses_history, function };
         Ok(Self { agent: Arc::new(callable), spec: None, own_model: None })
     }
 
@@ -98,6 +133,11 @@ impl Agent {
     }
 
     #[getter]
+    fn id(&self) -> usize {
+        id_of(&self.agent)
+    }
+
+    #[getter]
     fn model_hash(&self) -> Option<String> {
         self.agent.model_hash()
     }
@@ -109,9 +149,13 @@ impl Agent {
         Path::new(spec.model_file()?).is_file().then(|| spec.to_string())
     }
 
-    fn choose(&self, py: Python, position: &Position, seed: u64) -> PyResult<String> {
-        let (agent, position) = (self.agent.clone(), position.0.clone());
-        let chosen = interruptibly(py, 1, move || agent.choose(&position, &mut Rng::new(seed)))?;
+    fn choose(&self, py: Python, game: &Record, seed: u64) -> PyResult<String> {
+        let (agent, record) = (self.agent.clone(), game.0.clone());
+        let chosen = interruptibly(py, 1, move || {
+            let (position, rng) = (record.play_through(|_, _| {})?, &mut Rng::new(seed));
+            agent
+                .decide(&mut Decision::new(&position, rng).with_history_for(&*agent, Some(&record)))
+        })?;
         chosen.map(|mv| mv.to_string()).map_err(|cause| {
             let message = format!("{} failed: {cause}", self.agent.name());
             from_agent(cause, message)

@@ -1,9 +1,12 @@
 //! Matches and tournaments, whole or in parts that any machine can play.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use peace_agents::bot::ExecBot;
-use peace_arena::{ArenaError, Cancel, Field, Format, Luck, Request};
+use peace_arena::{
+    ArenaError, Cancel, Ending, Field, Files, Format, Luck, OverSeeds, Request, Run,
+};
 use peace_models::Model;
 use pyo3::prelude::*;
 use pyo3::types::PyIterator;
@@ -76,8 +79,13 @@ impl Schedule {
     }
 
     /// 0 threads means one for each core.
-    fn play(&self, py: Python, threads: usize) -> PyResult<String> {
-        self.run(py, threads, |schedule| schedule.play())
+    fn play(&self, py: Python, threads: usize, record: Option<PathBuf>) -> PyResult<String> {
+        let mut files = Files::default();
+        files.record = record;
+        self.run(py, threads, |schedule| {
+            let Ending { results, error, .. } = Run::open(files)?.play(schedule, |_| {})?;
+            error.map_or(Ok(results), Err)
+        })
     }
 
     fn play_part(&self, py: Python, first: u64, end: u64) -> PyResult<String> {
@@ -115,4 +123,11 @@ impl Schedule {
             move || serde_json::to_string(&games(&schedule).map_err(from_arena)?).map_err(invalid);
         interruptibly(py, threads, work).inspect_err(|_| self.cancel.cancel())?
     }
+}
+
+/// The mean of `runs`, less that of `others` if there are any, and its interval.
+#[pyfunction]
+pub(crate) fn over_seeds(runs: Vec<f64>, others: Vec<f64>) -> PyResult<(f64, Option<[f64; 2]>)> {
+    let found = OverSeeds::difference(&runs, &others).or_else(|| OverSeeds::mean(&runs));
+    found.map(|found| (found.mean, found.ci95)).ok_or_else(|| invalid("there are no runs"))
 }

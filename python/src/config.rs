@@ -58,6 +58,11 @@ impl Config {
         self.0.rules.actions()
     }
 
+    #[getter]
+    fn view(&self) -> &'static str {
+        if self.0.view == peace_env::View::Counted { "counted" } else { "table" }
+    }
+
     fn fields(&self) -> Vec<Field> {
         let fields = self.0.layout().fields().into_iter();
         fields

@@ -1,15 +1,15 @@
 //! One table, behind the PettingZoo and Gymnasium environments.
 
 use numpy::{PyReadonlyArray1, PyReadwriteArray2};
-use peace_env::{EnvError, Seat, Step};
+use peace_env::{EnvError, Seat, Step, step_together};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
-use crate::agent::{Agent, opponents};
+use crate::agent::{Opponents, seated};
 use crate::config::Config;
 use crate::errors::{IllegalActionError, from_env, invalid};
 use crate::position::{Position, Seen, legal_move, observe, out_of_range};
-use crate::render;
+use crate::record::Record;
 use crate::threads::Threads;
 
 #[pyclass(module = "peace_rl._native")]
@@ -19,21 +19,17 @@ pub(crate) struct Env {
 }
 
 /// The inverse of `save`.
-pub(crate) fn restore(
-    saved: &str,
-    agents: &[PyRef<Agent>],
-    seat: Option<u8>,
-) -> PyResult<peace_env::Env> {
+pub(crate) fn restore(saved: &str, seated: Option<&Opponents>) -> PyResult<peace_env::Env> {
     let saved = serde_json::from_str(saved).map_err(invalid)?;
-    peace_env::Env::restore(saved, opponents(agents, seat)).map_err(from_env)
+    peace_env::Env::restore(saved, seated.map(|them| them.0.clone())).map_err(from_env)
+}
+
+pub(crate) fn record(record: Option<&peace_env::Record>) -> Option<Record> {
+    record.cloned().map(Record)
 }
 
 pub(crate) fn save(env: &peace_env::Env) -> PyResult<String> {
     serde_json::to_string(&env.save()).map_err(invalid)
-}
-
-pub(crate) fn position_json(position: &peace_env::Position) -> PyResult<String> {
-    serde_json::to_string(position).map_err(invalid)
 }
 
 impl Env {
@@ -50,26 +46,52 @@ impl Env {
 #[pymethods]
 impl Env {
     #[new]
-    fn new(config: &Config, agents: Vec<PyRef<Agent>>, seat: Option<u8>) -> PyResult<Self> {
-        let env = match opponents(&agents, seat) {
-            Some(them) => peace_env::Env::with_opponents(config.0, them).map_err(from_env)?,
-            None => peace_env::Env::new(config.0),
+    fn new(config: &Config, opponents: Option<&Opponents>) -> PyResult<Self> {
+        let config = config.0.with_records(true);
+        let env = match opponents {
+            Some(them) => {
+                peace_env::Env::with_opponents(config, them.0.clone()).map_err(from_env)?
+            }
+            None => peace_env::Env::new(config),
         };
-        Ok(Self { env, has_opponents: !agents.is_empty() })
+        Ok(Self { env, has_opponents: opponents.is_some() })
     }
 
     #[staticmethod]
-    fn restore(saved: &str, agents: Vec<PyRef<Agent>>, seat: Option<u8>) -> PyResult<Self> {
-        Ok(Self { env: restore(saved, &agents, seat)?, has_opponents: !agents.is_empty() })
+    fn restore(saved: &str, seated: Option<&Opponents>) -> PyResult<Self> {
+        let mut env = restore(saved, seated)?;
+        env.keep_records();
+        Ok(Self { env, has_opponents: seated.is_some() })
+    }
+
+    fn set_opponents(&mut self, opponents: &Opponents) -> PyResult<()> {
+        self.env.set_opponents(opponents.0.clone()).map_err(from_env)
+    }
+
+    #[getter]
+    fn config(&self) -> Config {
+        Config(*self.env.config())
+    }
+
+    fn seated(&self) -> Vec<usize> {
+        seated(&self.env)
+    }
+
+    fn reshuffle(&mut self, seed: u64) {
+        self.env = self.env.fork(seed);
+    }
+
+    fn record(&self) -> Option<Record> {
+        record(self.env.record())
     }
 
     fn save(&self) -> PyResult<String> {
         save(&self.env)
     }
 
-    fn reset(&mut self, py: Python, seed: Option<u64>, start: Option<&Position>) -> PyResult<()> {
+    fn reset(&mut self, py: Python, seed: Option<u64>, start: Option<&Record>) -> PyResult<()> {
         let first = self.run(py, |env| match start {
-            Some(start) => env.reset_to(&start.0, seed),
+            Some(start) => env.reset_after(&start.0, seed),
             None => env.reset(seed),
         });
         first.map(drop).map_err(from_env)
@@ -110,12 +132,8 @@ impl Env {
         self.env.position().players().get(seat)?.place()
     }
 
-    fn position_json(&self) -> PyResult<String> {
-        position_json(self.env.position())
-    }
-
-    fn render(&self) -> String {
-        render::table(self.env.position())
+    fn position(&self) -> Position {
+        Position(self.env.position().clone())
     }
 }
 
@@ -133,14 +151,23 @@ pub(crate) fn step_each(
 ) -> PyResult<Vec<(f32, bool, bool)>> {
     let actions = actions.as_array();
     let action = |row: usize| usize::try_from(actions[row]).unwrap_or(usize::MAX);
-    let tasks: Vec<_> = envs.iter_mut().map(|(row, env)| (&mut env.env, action(*row))).collect();
-    let step_all = || tasks.into_par_iter().map(|(env, action)| env.step(action)).collect();
-    let steps: Result<Vec<Step>, EnvError> = threads.run(py, step_all)?;
+    let mut tasks: Vec<_> =
+        envs.iter_mut().map(|(row, env)| (&mut env.env, action(*row))).collect();
+    let step_all = || {
+        let each = tasks.len().div_ceil(rayon::current_num_threads()).max(1);
+        tasks.par_chunks_mut(each).map(step_together).collect()
+    };
+    // Its number would be that within a thread's part.
+    let steps: Result<Vec<Vec<Step>>, _> = threads.run(py, step_all)?;
+    let steps = steps.map_err(|error| match error {
+        EnvError::InEnv { cause, .. } => from_env(*cause),
+        other => from_env(other),
+    })?;
     let (mut observations, mut masks) = (observations.as_array_mut(), masks.as_array_mut());
     let write = |(step, &(row, _)): (Step, &(usize, _))| {
         observations.row_mut(row).assign(&step.observation);
         masks.row_mut(row).assign(&step.mask);
         (step.rewards[step.seat.index()], step.terminated, step.truncated)
     };
-    Ok(steps.map_err(from_env)?.into_iter().zip(&envs).map(write).collect())
+    Ok(steps.into_iter().flatten().zip(&envs).map(write).collect())
 }

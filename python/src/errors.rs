@@ -1,8 +1,10 @@
 //! Rust's errors as Python's exceptions.
 
 use std::fmt::Display;
+use std::io;
+use std::path::Path;
 
-use peace_arena::ArenaError;
+use peace_arena::{ArenaError, FileError};
 use peace_env::{AgentError, EnvError};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -22,6 +24,11 @@ pub(crate) fn shown(message: &str) -> String {
 
 pub(crate) fn invalid(cause: impl Display) -> PyErr {
     PyValueError::new_err(shown(&cause.to_string()))
+}
+
+/// The `OSError` of its kind, with the file's name.
+pub(crate) fn from_file(path: &Path) -> impl Fn(io::Error) -> PyErr {
+    move |cause| io::Error::new(cause.kind(), shown(&format!("{}: {cause}", path.display()))).into()
 }
 
 /// An exception that Python code raised comes back as itself. Any other cause becomes `message`.
@@ -52,6 +59,9 @@ pub(crate) fn from_arena(error: ArenaError) -> PyErr {
     match error {
         ArenaError::Agent { cause, .. } => from_agent(cause, message),
         ArenaError::Invalid(_) => invalid(message),
+        ArenaError::File(FileError::Exists(path)) => {
+            from_file(&path)(io::ErrorKind::AlreadyExists.into())
+        }
         _ => PyRuntimeError::new_err(shown(&message)),
     }
 }

@@ -14,7 +14,7 @@ pub(crate) struct Interruptible {
 }
 
 /// Runs `work` with an interrupt that is due with `outer`, or once a signal's handler has raised.
-fn listening<T>(outer: Interrupt, work: impl FnOnce(Interrupt) -> T) -> PyResult<T> {
+pub(crate) fn listening<T>(outer: Interrupt, work: impl FnOnce(Interrupt) -> T) -> PyResult<T> {
     check_interrupt()?;
     let raised = OnceLock::new();
     let is_due = || {

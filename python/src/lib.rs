@@ -9,8 +9,12 @@ mod config;
 mod env;
 mod errors;
 mod interruptible;
+mod model;
 mod position;
+mod record;
+mod records;
 mod render;
+mod search;
 mod selfplay;
 mod serve;
 mod state;
@@ -21,18 +25,28 @@ mod vector;
 mod native {
     #[pymodule_export]
     use crate::{
-        agent::Agent,
-        arena::Schedule,
+        agent::{Agent, Opponents},
+        arena::{Schedule, over_seeds},
         config::Config,
         env::{Env, step_each},
         errors::{IllegalActionError, shown},
+        model::{Model, network_inputs},
         position::Position,
+        record::Record,
+        records::{RecordFile, fill_arrays, write_records},
+        search::Search,
         selfplay::SelfPlay,
         serve::serve,
         state::State,
         threads::Threads,
         vector::VecEnv,
     };
+
+    /// Runs the command `peace`, and gives its exit status.
+    #[pyo3::pyfunction]
+    fn command(py: pyo3::Python, words: Vec<std::ffi::OsString>) -> u8 {
+        py.detach(|| peace_cli::main(words))
+    }
 
     #[pymodule_export]
     const SELFPLAY_FORMAT: &str = peace_selfplay::REMOTE_FORMAT;

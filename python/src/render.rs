@@ -1,25 +1,30 @@
-//! A position as plain text. Two positions of one game that differ give different texts.
+//! A position as plain text. Under the counted view, two positions of one game that differ give
+//! different texts.
 
-use peace_env::{Card, DrawPurpose, Fighter, Pile, Position, Seat, Status};
+use peace_env::{Card, DrawPurpose, Fighter, Pile, Position, Seat, Status, View};
 
-pub(crate) fn table(position: &Position) -> String {
+pub(crate) fn table(position: &Position, view: View) -> String {
     let mut lines = vec!["  seat  a b c  deck".to_string()];
-    lines.extend(position.rules().seats().map(|seat| row(position, seat)));
+    lines.extend(position.rules().seats().map(|seat| row(position, seat, view)));
     lines.push(format!(
         "main pile {}, passes {}, casualties {}",
         position.main_pile(),
         position.passes(),
-        cards(position.casualties())
+        cards(position.casualties(), view)
     ));
     lines.push(status(position));
     lines.join("\n")
 }
 
-fn cards(pile: &Pile) -> String {
-    if pile.is_empty() { "none".into() } else { pile.to_string() }
+fn cards(pile: &Pile, view: View) -> String {
+    match view {
+        _ if pile.is_empty() => "none".into(),
+        View::Counted => pile.to_string(),
+        _ => "?".repeat(pile.len()),
+    }
 }
 
-fn row(position: &Position, seat: Seat) -> String {
+fn row(position: &Position, seat: Seat, view: View) -> String {
     let player = &position[seat];
     let arrow = if seat == position.turn() && !position.is_over() { ">" } else { " " };
     let zone = player.zone().0.map(|card| match card {
@@ -27,9 +32,9 @@ fn row(position: &Position, seat: Seat) -> String {
         Card::FaceDown => "?".into(),
         Card::Empty => "-".into(),
     });
-    let mut row = format!("{arrow} {seat:>4}  {}  {}", zone.join(" "), cards(player.deck()));
+    let mut row = format!("{arrow} {seat:>4}  {}  {}", zone.join(" "), cards(player.deck(), view));
     if player.decks_left() > 0 {
-        let (next, left) = (cards(player.next_deck()), player.decks_left());
+        let (next, left) = (cards(player.next_deck(), view), player.decks_left());
         row += &format!(", next deck {next}, decks left {left}");
     }
     if let Some(place) = player.place() {
@@ -53,7 +58,7 @@ fn status(position: &Position) -> String {
             " in the tie of {} against {}; drawn so far: {}",
             fighter(battle.attacker),
             fighter(battle.defender),
-            cards(&battle.drawn)
+            cards(&battle.drawn, View::Counted)
         ),
         (_, None) => String::new(),
     };

@@ -1,13 +1,12 @@
 //! A game in which every card, those of the deal too, is a chance node: OpenSpiel's state.
 
 use numpy::{IntoPyArray, PyArray1};
-use peace_env::{Deal, EnvConfig, Pile, Position, Rank, Seat, Status};
+use peace_env::{Deal, EnvConfig, Pile, Position, Rank, Seat, Status, View};
 use pyo3::prelude::*;
 
-use crate::config::Config;
-use crate::env::position_json;
+use crate::config::{Config, word};
 use crate::errors::{IllegalActionError, invalid};
-use crate::position::legal_move;
+use crate::position::{legal_move, position_json};
 use crate::render;
 
 // OpenSpiel's numbers for these players.
@@ -118,23 +117,30 @@ impl State {
     }
 
     /// `None` during the deal.
-    fn observation<'py>(&self, py: Python<'py>, seat: u8) -> Option<Bound<'py, PyArray1<f32>>> {
-        let observation = self.position.as_ref()?.observation(Seat(seat), self.config.view)?;
-        Some(observation.into_pyarray(py))
+    fn observation<'py>(
+        &self,
+        py: Python<'py>,
+        seat: u8,
+        view: &str,
+    ) -> PyResult<Option<Bound<'py, PyArray1<f32>>>> {
+        let view = word("view", view)?;
+        let observation = self.position.as_ref().and_then(|at| at.observation(Seat(seat), view));
+        Ok(observation.map(|values| values.into_pyarray(py)))
     }
 
     fn position_json(&self) -> PyResult<String> {
         position_json(self.position.as_ref().ok_or_else(|| invalid("the deal is not finished"))?)
     }
 
-    fn __str__(&self) -> String {
-        match &self.position {
-            Some(position) => render::table(position),
+    fn text(&self, view: &str) -> PyResult<String> {
+        let view: View = word("view", view)?;
+        Ok(match &self.position {
+            Some(position) => render::table(position, view),
             None => self
                 .deal
                 .cards()
                 .iter()
                 .fold("dealing:".into(), |text, card| format!("{text} {card}")),
-        }
+        })
     }
 }

@@ -5,12 +5,12 @@ use peace_env::BatchViewMut;
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 
-use crate::agent::{Agent, opponents};
+use crate::agent::{Opponents, seated};
 use crate::config::Config;
-use crate::env::{position_json, restore, save};
+use crate::env::{record, restore, save};
 use crate::errors::{IllegalActionError, from_env};
-use crate::position::out_of_range;
-use crate::render;
+use crate::position::{Position, out_of_range};
+use crate::record::Record;
 use crate::threads::Threads;
 
 /// In the order of the fields of [`BatchViewMut`].
@@ -41,9 +41,9 @@ impl Arrays<'_> {
 pub(crate) struct VecEnv(peace_env::VecEnv);
 
 impl VecEnv {
-    fn position(&self, index: usize) -> PyResult<&peace_env::Position> {
+    fn env(&self, index: usize) -> PyResult<&peace_env::Env> {
         let missing = || PyIndexError::new_err(format!("there is no environment {index}"));
-        self.0.envs().nth(index).map(|env| env.position()).ok_or_else(missing)
+        self.0.envs().nth(index).ok_or_else(missing)
     }
 }
 
@@ -53,21 +53,35 @@ impl VecEnv {
     fn new(
         count: usize,
         config: &Config,
-        agents: Vec<PyRef<Agent>>,
-        seat: Option<u8>,
+        opponents: Option<&Opponents>,
+        history: bool,
     ) -> PyResult<Self> {
-        Ok(Self(match opponents(&agents, seat) {
-            Some(them) => {
-                peace_env::VecEnv::with_opponents(count, config.0, them).map_err(from_env)?
-            }
-            None => peace_env::VecEnv::new(count, config.0),
+        let config = config.0.with_records(history);
+        Ok(Self(match opponents {
+            Some(them) => peace_env::VecEnv::with_opponents(count, config, them.0.clone())
+                .map_err(from_env)?,
+            None => peace_env::VecEnv::new(count, config),
         }))
     }
 
     #[staticmethod]
-    fn restore(saved: Vec<String>, agents: Vec<PyRef<Agent>>, seat: Option<u8>) -> PyResult<Self> {
-        let envs: PyResult<_> = saved.iter().map(|env| restore(env, &agents, seat)).collect();
+    fn restore(saved: Vec<(String, Option<PyRef<Opponents>>)>) -> PyResult<Self> {
+        let envs: PyResult<_> =
+            saved.iter().map(|(env, seated)| restore(env, seated.as_deref())).collect();
         peace_env::VecEnv::from_envs(envs?).map(Self).map_err(from_env)
+    }
+
+    fn set_opponents(&mut self, opponents: &Opponents) -> PyResult<()> {
+        self.0.set_opponents(&opponents.0).map_err(from_env)
+    }
+
+    #[getter]
+    fn config(&self) -> Config {
+        Config(*self.0.config())
+    }
+
+    fn seated(&self) -> Vec<Vec<usize>> {
+        self.0.envs().map(seated).collect()
     }
 
     fn save(&self) -> PyResult<Vec<String>> {
@@ -79,10 +93,16 @@ impl VecEnv {
         py: Python,
         threads: &mut Threads,
         seed: Option<u64>,
+        starts: Option<Vec<PyRef<Record>>>,
         mut out: Arrays,
     ) -> PyResult<()> {
         let out = out.view();
-        threads.run(py, || self.0.reset(seed, out))?.map_err(from_env)
+        let starts: Option<Vec<_>> = starts.map(|all| all.iter().map(|it| it.0.clone()).collect());
+        let reset = || match starts {
+            Some(records) => self.0.reset_after(&records, seed, out),
+            None => self.0.reset(seed, out),
+        };
+        threads.run(py, reset)?.map_err(from_env)
     }
 
     fn step(
@@ -110,11 +130,23 @@ impl VecEnv {
         self.0.final_observation(index).map(|observation| observation.into_pyarray(py))
     }
 
-    fn position_json(&self, index: usize) -> PyResult<String> {
-        position_json(self.position(index)?)
+    fn position(&self, index: usize) -> PyResult<Position> {
+        Ok(Position(self.env(index)?.position().clone()))
     }
 
-    fn render(&self, index: usize) -> PyResult<String> {
-        self.position(index).map(render::table)
+    fn positions(&self) -> Vec<Position> {
+        self.0.envs().map(|env| Position(env.position().clone())).collect()
+    }
+
+    fn learner(&self, index: usize) -> PyResult<Option<u8>> {
+        Ok(self.env(index)?.learner().map(|seat| seat.0))
+    }
+
+    fn record(&self, index: usize) -> PyResult<Option<Record>> {
+        Ok(record(self.env(index)?.record()))
+    }
+
+    fn final_record(&self, index: usize) -> Option<Record> {
+        record(self.0.final_record(index))
     }
 }

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import re
 import sys
 from pathlib import Path
 
@@ -46,3 +47,9 @@ def last_legal(observations, masks):
 
 def random_legal(masks, rng):
     return np.where(masks, rng.random(masks.shape), -1).argmax(-1)
+
+
+def manual_examples():
+    pages = (ROOT / "docs" / name for name in ["python.md", "research.md"])
+    text = "".join(page.read_text(encoding="utf-8") for page in pages)
+    return re.findall(r"```python\n(.*?)```", text, re.DOTALL)

@@ -103,3 +103,16 @@ def test_openspiels_algorithms_run_on_it():
 def test_wrong_parameters_are_refused():
     with pytest.raises(ValueError, match="players must be 2 to 100"):
         pyspiel.load_game("peace", {"players": 1})
+
+
+def test_the_information_state_counts_the_cards_and_the_table_view_shows_no_pile():
+    state = pyspiel.load_game("peace", {"players": 2, "view": "table"}).new_initial_state()
+    # Seat 0 beats a four with a king, and a nine replaces the four.
+    for action in [11, 0, 2, 5, 2, 7]:
+        state.apply_action(action)
+    assert state.position()["seats"][0]["deck"] == "4"
+    counted = peace_rl.observe(state.position(), seat=0)[0]
+    assert np.array_equal(state.information_state_tensor(0), counted)
+    assert len(state.observation_tensor(0)) < len(counted)
+    assert state.information_state_string(0) == state.history_str()
+    assert "K 2 ?  4" in str(state) and "K 2 ?  ?" in state.observation_string(0)

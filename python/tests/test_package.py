@@ -1,15 +1,13 @@
 import pickle
-import re
 import subprocess
 import sys
 
 import pytest
-from support import PEACE_RAY, ROOT
+from support import PEACE_RAY, ROOT, manual_examples
 
 import peace_rl
 
-MANUAL = (ROOT / "docs/python.md").read_text(encoding="utf-8")
-EXAMPLES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+EXAMPLES = [example for example in manual_examples() if "import torch" not in example]
 
 
 def python(program, **options):
@@ -19,7 +17,8 @@ def python(program, **options):
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=range(len(EXAMPLES)))
-def test_the_manuals_example_runs(example):
+def test_the_manuals_example_runs(example, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     if "peace_rl.serve" in example:
         greeted = python(example, input='{"type":"hello","protocol":1}\n')
         assert greeted.stdout == '{"name":"<lambda>"}\n'
@@ -28,7 +27,8 @@ def test_the_manuals_example_runs(example):
 
 
 @pytest.mark.parametrize(
-    ("extra", "module", "package"), [("ray", "ray", "ray"), ("openspiel", "pyspiel", "open_spiel")]
+    ("extra", "module", "package"),
+    [("ray", "ray", "ray"), ("openspiel", "pyspiel", "open_spiel"), ("torch",) * 3],
 )
 def test_a_missing_extra_is_named_and_nothing_else_needs_it(extra, module, package):
     done = python(

@@ -159,7 +159,7 @@ def test_a_game_can_start_from_a_position():
         ({"reward": "score"}, ValueError, "reward: .*`win` or `place`"),
         ({"max_steps": 0}, ValueError, "max_steps must be 1 to"),
         ({"illegal_action": "pass"}, ValueError, "'raise' or 'lose'"),
-        ({"render_mode": "rgb_array"}, ValueError, "render_mode must be"),
+        ({"render_mode": "video"}, ValueError, "render_mode must be"),
     ],
 )
 def test_a_wrong_option_is_named(options, error, words):

@@ -43,7 +43,7 @@ pub fn solve(position: &Position, max_nodes: u64) -> Result<Vec<(Move, f64)>, Un
 }
 
 /// Like [`solve`], and `interrupt` makes it give up too.
-pub(crate) fn solve_until(
+pub fn solve_until(
     position: &Position,
     max_nodes: u64,
     interrupt: Interrupt,

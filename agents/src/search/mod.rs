@@ -41,6 +41,16 @@ impl SearchResult {
         let players = self.win_chances.len() / self.moves.len();
         &self.win_chances[index * players..][..players]
     }
+
+    /// Each seat's chance to win if the move is drawn from the improved policy.
+    pub fn mean_win_chances(&self) -> Vec<f32> {
+        let mut mean = vec![0.0; self.win_chances.len().checked_div(self.moves.len()).unwrap_or(0)];
+        for (index, share) in self.policy.iter().enumerate() {
+            let chances = mean.iter_mut().zip(self.win_chances(index));
+            chances.for_each(|(sum, chance)| *sum += share * chance);
+        }
+        mean
+    }
 }
 
 /// Searches each decision, side by side so that `evaluator` gets batches.

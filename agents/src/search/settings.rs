@@ -42,4 +42,9 @@ impl Settings {
             must_consider: None,
         }
     }
+
+    /// For self-play: the move is drawn from the improved policy, and the others follow the policy.
+    pub fn for_self_play(budget: Budget) -> Self {
+        Self { noise: 1.0, opponents: Some(OpponentModel::default()), ..Self::new(budget) }
+    }
 }

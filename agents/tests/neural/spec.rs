@@ -40,6 +40,9 @@ fn a_spec_splits_at_its_first_colon_and_only_exec_keeps_its_commas() {
 
     let exec: AgentSpec = "exec:bot --list a,b 'c: d'".parse().unwrap();
     assert_eq!(exec.exec_command(), Some("bot --list a,b 'c: d'"));
+    for (typed, command) in [("exec: bot ", "bot"), (r"exec:bot a\ ", r"bot a\ ")] {
+        assert_eq!(typed.parse::<AgentSpec>().unwrap().exec_command(), Some(command));
+    }
 }
 
 #[test]

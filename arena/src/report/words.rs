@@ -1,5 +1,9 @@
 //! Numbers as reports write them.
 
+use std::collections::HashSet;
+
+use peace_host::printable;
+
 /// "12,345".
 pub(crate) fn grouped(number: u64) -> String {
     match number / 1000 {
@@ -26,4 +30,13 @@ pub(crate) fn games(number: u64) -> String {
 /// "once", "2 times". Faults count seats, so there can be more of them than games.
 pub(crate) fn times(number: u64) -> String {
     if number == 1 { "once".into() } else { format!("{} times", grouped(number)) }
+}
+
+/// Each name in full, with a number if it would look like one before it.
+pub(crate) fn labels(names: &[String]) -> impl Iterator<Item = String> {
+    let mut shown = HashSet::new();
+    names.iter().filter_map(move |name| {
+        let numbered = (2_usize..).map(|number| format!("{name} ({number})"));
+        [name.clone()].into_iter().chain(numbered).find(|label| shown.insert(printable(label)))
+    })
 }

@@ -1,13 +1,11 @@
 //! The parts of a result that say why: style, costliest moves and faults.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
 use peace_env::{Move, MoveClass, Position};
-use peace_host::printable;
 use serde::Serialize;
 
-use crate::report::words::{grouped, percent, times};
+use crate::report::words::{grouped, labels, percent, times};
 use crate::report::{Block, Chart, Report};
 use crate::{CostlyMove, Forfeit, Style, Tally};
 
@@ -48,15 +46,6 @@ impl Details {
         add_costliest_moves(report, self);
         add_faults(report, &self.label, self.faults, &self.forfeits);
     }
-}
-
-/// Each name in full, with a number if it would look like one before it.
-fn labels(names: &[String]) -> impl Iterator<Item = String> {
-    let mut shown = HashSet::new();
-    names.iter().filter_map(move |name| {
-        let numbered = (2_usize..).map(|number| format!("{name} ({number})"));
-        [name.clone()].into_iter().chain(numbered).find(|label| shown.insert(printable(label)))
-    })
 }
 
 pub(super) fn add_styles(report: &mut Report, agents: &[&Details]) {

@@ -10,6 +10,7 @@ use crate::sums::Sums;
 use crate::{Evaluation, Rating, Request, Schedule};
 
 const MOST_CYCLES: usize = 10;
+const MOST_DISAGREEMENTS: usize = 10;
 
 #[derive(Debug, Serialize)]
 pub(super) struct Standings {
@@ -21,13 +22,21 @@ pub(super) struct Standings {
     matrix: Matrix,
     /// Indices into `ratings`: each beats a table of the next, and the last a table of the first.
     cycles: Vec<Vec<usize>>,
+    /// Likewise: the first is clearly higher by place, and the second by wins.
+    disagreements: Vec<[usize; 2]>,
     faults: u64,
 }
 
 #[derive(Debug, Serialize)]
 struct Entry {
+    /// Its place among the agents as they were given.
+    index: usize,
+    /// Its name, with a number if an earlier agent has the same.
+    label: String,
     rating: Option<f64>,
     ci95: Option<[f64; 2]>,
+    win_rating: Option<f64>,
+    win_ci95: Option<[f64; 2]>,
     games: u64,
     wins: u64,
     mean_place: Option<f64>,
@@ -64,14 +73,24 @@ impl Serialize for Matrix {
 }
 
 impl Entry {
-    fn new((rating, details): (Rating, Details)) -> Self {
-        let Rating { rating, ci95, games, wins, mean_place } = rating;
+    fn new((index, (rating, details)): (usize, (Rating, Details))) -> Self {
+        let Rating { rating, ci95, win_rating, win_ci95, games, wins, mean_place } = rating;
         let (rating, ci95) = (games > 0).then_some((rating, ci95)).unzip();
-        Self { rating, ci95, games, wins, mean_place, details }
+        let (win_rating, win_ci95) = (games > 0).then_some((win_rating, win_ci95)).unzip();
+        let label = details.label.clone();
+        Self { index, label, rating, ci95, win_rating, win_ci95, games, wins, mean_place, details }
     }
 
-    fn estimate(&self) -> Option<(f64, [f64; 2])> {
-        self.rating.zip(self.ci95)
+    /// By place, and by wins.
+    fn estimates(&self) -> [Option<(f64, [f64; 2])>; 2] {
+        [self.rating.zip(self.ci95), self.win_rating.zip(self.win_ci95)]
+    }
+
+    fn is_above_only_by_place(&self, other: &Self) -> bool {
+        let is_above = |high: Option<[f64; 2]>, low: Option<[f64; 2]>| {
+            high.zip(low).is_some_and(|(high, low)| high[0] > low[1])
+        };
+        is_above(self.ci95, other.ci95) && is_above(other.win_ci95, self.win_ci95)
     }
 }
 
@@ -90,11 +109,13 @@ impl Standings {
                 known.push(forfeit.clone());
             }
         }
-        let entries = mixed.ratings(anchor)?.into_iter().zip(details).map(Entry::new);
-        let mut entries: Vec<_> = entries.enumerate().collect();
+        let entries = mixed.ratings(anchor)?.into_iter().zip(details);
+        let mut ratings: Vec<_> = entries.enumerate().map(Entry::new).collect();
         let key = |entry: &Entry| entry.rating.unwrap_or(f64::NEG_INFINITY);
-        entries.sort_by(|(_, a), (_, b)| key(b).total_cmp(&key(a)));
-        let (order, ratings): (Vec<usize>, Vec<Entry>) = entries.into_iter().unzip();
+        ratings.sort_by(|a, b| key(b).total_cmp(&key(a)));
+        let order = ratings.iter().map(|entry| entry.index).collect();
+        let pairs = (0..ratings.len()).flat_map(|a| (a + 1..ratings.len()).map(move |b| [a, b]));
+        let disagreements = pairs.filter(|&[a, b]| ratings[a].is_above_only_by_place(&ratings[b]));
 
         let matrix = Matrix { schedule: schedule.clone(), sums, order };
         let wins = |row: Vec<_>| row.iter().map(|result| lead(result) > 0.0).collect();
@@ -103,6 +124,7 @@ impl Standings {
             games,
             anchor: names[anchor].clone(),
             cycles: cycles(ratings.len(), |one, table| beats[one][table]),
+            disagreements: disagreements.take(MOST_DISAGREEMENTS).collect(),
             faults: ratings.iter().map(|entry| entry.details.faults).sum(),
             ratings,
             matrix,
@@ -115,27 +137,36 @@ impl Standings {
             format!("A tournament of {} agents", self.ratings.len()),
             format!("{rules}; {} at mixed tables; seed {seed}", games(self.games)),
         );
-        let bar = |entry: &Entry| Some((entry.details.label.clone(), entry.rating?, entry.ci95?));
+        let bar = |entry: &Entry| Some((entry.label.clone(), entry.rating?, entry.ci95?));
         let bars: Vec<_> = self.ratings.iter().filter_map(bar).collect();
         report.add(Block::Chart(Chart::intervals(&bars, (0.0, &self.anchor), points)));
         let row = |(rank, entry): (usize, &Entry)| {
-            let (rating, interval) = match entry.estimate() {
-                None => ("-".into(), "no games".into()),
-                Some((rating, [0.0, 0.0])) => (points(rating), "anchor".into()),
+            let estimates = entry.estimates().map(|estimate| match estimate {
+                None => ["-".into(), "no games".into()],
+                Some((rating, [0.0, 0.0])) => [points(rating), "anchor".into()],
                 Some((rating, [low, high])) => {
-                    (points(rating), format!("{} to {}", points(low), points(high)))
+                    [points(rating), format!("{} to {}", points(low), points(high))]
                 }
-            };
+            });
             let place = entry.mean_place.map_or("-".into(), |place| format!("{place:.2}"));
-            let (label, games) = (entry.details.label.clone(), grouped(entry.games));
-            vec![rank.to_string(), label, rating, interval, games, grouped(entry.wins), place]
+            let counts = [grouped(entry.games), grouped(entry.wins), place];
+            [&[rank.to_string(), entry.label.clone()], estimates.as_flattened(), &counts].concat()
         };
-        let header = ["#", "agent", "rating", "95% interval", "seats", "wins", "mean place"];
+        let interval = "95% interval";
+        let header =
+            ["#", "agent", "rating", interval, "by wins", interval, "seats", "wins", "mean place"];
         report.grid(&header, 2, (1..).zip(&self.ratings).map(row));
         report.note(
-            "Ratings rest on all places, not only on wins. An agent 100 points above another \
-             finishes ahead of it 64% of the time.",
+            "A rating rests on all places: an agent 100 points above another finishes ahead of it \
+             64% of the time. By wins, an agent 100 points above another wins 1.8 times as often.",
         );
+        for pair in &self.disagreements {
+            let [first, second] = pair.map(|rank| &self.ratings[rank].label);
+            report.add(Block::Verdict(format!(
+                "The two ratings disagree: {first} finishes ahead of {second} more often, but \
+                 {second} wins more games."
+            )));
+        }
         if self.matrix.order[bars.len()..].iter().any(|&agent| Some(agent) == anchor) {
             report.note(format!(
                 "{} has played no game, so these ratings are not anchored on it: only their \
@@ -169,7 +200,7 @@ impl Standings {
             Cell { text: text.unwrap_or_default(), tone }
         };
         let row = Box::new(move |rank: usize| {
-            let names = [(rank + 1).to_string(), self.ratings[rank].details.label.clone()];
+            let names = [(rank + 1).to_string(), self.ratings[rank].label.clone()];
             let results = self.matrix.row(rank).into_iter().map(cell);
             names.into_iter().map(Cell::from).chain(results).collect()
         });
@@ -186,7 +217,7 @@ impl Standings {
             percent(1.0 / self.matrix.schedule.request.rules.players() as f64),
         ));
         for cycle in &self.cycles {
-            let label = |&rank: &usize| &*self.ratings[rank].details.label;
+            let label = |&rank: &usize| &*self.ratings[rank].label;
             let names: Vec<_> = cycle.iter().chain(&cycle[..1]).map(label).collect();
             let chain = names[1..].join(", which beats a table of ");
             report.add(Block::Verdict(format!("A cycle: {} beats a table of {chain}.", names[0])));
@@ -198,16 +229,17 @@ impl Standings {
         self.ratings.iter().zip(self.matrix.rows()).map(|(entry, results)| {
             let row = Row::default()
                 .set("agent", &*entry.details.agent)
-                .set_estimate("rating", entry.estimate())
+                .set_estimate("rating", entry.estimates()[0])
                 .set("games", entry.games)
                 .set("wins", entry.wins)
                 .set("mean_place", entry.mean_place)
                 .set("faults", entry.details.faults)
                 .set_all("style_", &entry.details.style);
-            self.ratings.iter().zip(results).fold(row, |row, (table, result)| {
+            let row = self.ratings.iter().zip(results).fold(row, |row, (table, result)| {
                 let estimate = result.map(|result| (result.win_rate, result.ci95));
-                row.set_estimate(&format!("against {}", table.details.label), estimate)
-            })
+                row.set_estimate(&format!("against {}", table.label), estimate)
+            });
+            row.set("label", &*entry.label).set_estimate("win_rating", entry.estimates()[1])
         })
     }
 }

@@ -211,7 +211,14 @@ fn self_play(rules: Rules, seed: u64, games: u64) -> Round {
     Box::new(move || {
         next += games;
         let (numbers, interrupt) = (next - games..next, Default::default());
-        let job = Job { model: &model, league: &league, seed, games: numbers, interrupt };
+        let job = Job {
+            model: &model,
+            reward: Default::default(),
+            league: &league,
+            seed,
+            games: numbers,
+            interrupt,
+        };
         let (episodes, stats) = search_games(&job, &SearchConfig::default())?;
         ensure!(episodes.len() as u64 == games, "{} of {games} games were played", episodes.len());
         check_length(stats.turns, games, rules)

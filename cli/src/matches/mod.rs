@@ -3,7 +3,6 @@
 mod meter;
 mod terminal;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -148,7 +147,7 @@ impl RunArgs {
 
     /// This run's command, going on from `progress`.
     fn command(&self, progress: &Path) -> String {
-        let mut words: Vec<OsString> = std::env::args_os().collect();
+        let mut words = crate::options::words().to_vec();
         if self.resume.is_none() {
             let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
             words.splice(end..end, ["--resume".into(), progress.into()]);

@@ -210,3 +210,22 @@ fn a_failing_opponent_is_named_and_ends_the_episode() {
         assert_refused(env.step(0), "call reset");
     }
 }
+
+#[test]
+fn shares_of_what_is_played_for_become_expected_rewards_and_back() {
+    let seats = [("K--", None), ("---", Some(4)), ("5--", None), ("9--", None)];
+    let seats = seats.map(|(zone, place)| serde_json::json!({"zone": zone, "place": place}));
+    let position = crate::support::table(serde_json::json!({"main": 0, "seats": seats}), "");
+    let shares = [0.5, 0.0, 0.2, 0.3];
+    // Each seat that is in is sure of a third, and the first two places pay 1 more in all.
+    let by_place = [0.5 + 1.0 / 3.0, 0.0, 0.2 + 1.0 / 3.0, 0.3 + 1.0 / 3.0];
+    for (reward, expected) in [(Reward::Win, shares), (Reward::Place, by_place)] {
+        let is_near =
+            |a: [f32; 4], b: [f32; 4]| (0..4).all(|seat| (a[seat] - b[seat]).abs() < 1e-6);
+        let mut values = shares;
+        reward.shares_to_values(&position, &mut values);
+        assert!(is_near(values, expected), "{values:?}");
+        reward.values_to_shares(&position, &mut values);
+        assert!(is_near(values, shares), "{values:?}");
+    }
+}

@@ -95,3 +95,31 @@ fn the_table_view_does_not_count_cards() {
     assert_ne!(seen(View::Counted)[0], seen(View::Counted)[1]);
     assert_eq!(kings.observation(Seat(2), View::Table), None);
 }
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn a_counted_observation_gives_back_its_position(rules in any_rules(), seed in any::<u64>()) {
+        for game in some_states(rules, seed).iter().filter(|game| !game.position().is_over()) {
+            let (position, view) = (game.position(), View::Counted);
+            let seen = position.observation(position.turn(), view).unwrap();
+            let found = Position::from_observation(seen.as_slice().unwrap()).unwrap();
+            assert_eq!(found.observation(Seat(0), view).unwrap(), seen);
+            assert_eq!((found.rules(), found.action_mask()), (rules, position.action_mask()));
+        }
+    }
+
+    #[test]
+    fn a_damaged_observation_is_refused_or_is_a_position(seed in any::<u64>(), value in -0.2..1.2_f32) {
+        let game = some_states(Rules::default(), seed).remove(0);
+        let seen = game.position().observation(Seat(1), View::Counted).unwrap().to_vec();
+        for index in 0..seen.len() {
+            assert!(Position::from_observation(&seen[..index]).is_err() || index % 76 == 33);
+            let mut damaged = seen.clone();
+            damaged[index] = value;
+            let found = Position::from_observation(&damaged);
+            assert!(found.is_err() || (0.0..=1.0).contains(&value));
+        }
+    }
+}

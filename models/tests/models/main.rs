@@ -2,6 +2,7 @@
 
 mod evaluation;
 mod file;
+mod observations;
 
 use peace_env::{Game, Position, Rng, Rules, Status};
 

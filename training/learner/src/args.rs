@@ -66,6 +66,9 @@ pub struct Args {
     /// The learner [default: search]
     #[arg(long, ignore_case = true, help_heading = "Learning")]
     algo: Option<Algo>,
+    /// What it plays for [default: win]
+    #[arg(long, value_parser = ["win", "place"], help_heading = "Learning")]
+    reward: Option<String>,
     /// What the network sees [default: counted]
     #[arg(long, value_parser = ["counted", "table"], help_heading = "Learning")]
     view: Option<String>,
@@ -129,6 +132,7 @@ impl Args {
             ("budget.minutes", self.minutes.map(Value::from)),
             ("budget.games", self.games.map(Value::from)),
             ("budget.updates", self.updates.map(Value::from)),
+            ("reward", text(&self.reward)),
             ("network.view", text(&self.view)),
             ("init", text(&self.init)),
             ("threads", self.threads.map(Value::from)),

@@ -6,11 +6,11 @@ use anyhow::Result;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use crate::metrics::Line;
+use crate::metrics::{Line, STRENGTH, STRENGTH_BOUNDS};
 
 /// Each panel's title, and what its curves' tags start with.
 const PANELS: [(&str, &str); 6] = [
-    ("Win rate without search", "strength/"),
+    ("Win rate without search, with 95% intervals", STRENGTH),
     ("Value loss", "loss/value"),
     ("Policy loss", "loss/policy"),
     ("Policy entropy and KL", "policy/"),
@@ -27,15 +27,20 @@ const COLOURS: [RGBColor; 5] = [
     RGBColor(230, 159, 0),
 ];
 
-type Curves = BTreeMap<String, Vec<(f64, f64)>>;
+/// The minutes, a value, and the two ends of its interval, which are the value if it has none.
+type Point = [f64; 4];
+type Curves = BTreeMap<String, Vec<Point>>;
 
 /// The curves against minutes of training, as SVG.
 pub(crate) fn draw(lines: impl Iterator<Item = Line>) -> Result<String> {
     let mut panels: [Curves; PANELS.len()] = Default::default();
     for line in lines {
-        for (tag, value) in line.scalars {
+        for (tag, &value) in &line.scalars {
             if let Some(panel) = PANELS.iter().position(|(_, start)| tag.starts_with(start)) {
-                panels[panel].entry(tag).or_default().push((line.seconds / 60.0, value));
+                let bound = |kind| line.scalars.get(&tag.replacen(STRENGTH, kind, 1));
+                let [low, high] = STRENGTH_BOUNDS.map(|kind| *bound(kind).unwrap_or(&value));
+                let point = [line.seconds / 60.0, value, low, high];
+                panels[panel].entry(tag.clone()).or_default().push(point);
             }
         }
     }
@@ -52,11 +57,9 @@ pub(crate) fn draw(lines: impl Iterator<Item = Line>) -> Result<String> {
     Ok(svg)
 }
 
-fn thinned(points: &[(f64, f64)]) -> Vec<(f64, f64)> {
-    let mean = |run: &[(f64, f64)]| {
-        let count = run.len() as f64;
-        run.iter()
-            .fold((0.0, 0.0), |mean, point| (mean.0 + point.0 / count, mean.1 + point.1 / count))
+fn thinned(points: &[Point]) -> Vec<Point> {
+    let mean = |run: &[Point]| {
+        std::array::from_fn(|part| run.iter().map(|it| it[part]).sum::<f64>() / run.len() as f64)
     };
     points.chunks(points.len().div_ceil(MAX_POINTS)).map(mean).collect()
 }
@@ -64,11 +67,11 @@ fn thinned(points: &[(f64, f64)]) -> Vec<(f64, f64)> {
 fn draw_panel(area: &DrawingArea<SVGBackend, Shift>, title: &str, curves: &Curves) -> Result<()> {
     let curves: Vec<_> = curves.iter().map(|(tag, points)| (tag, thinned(points))).collect();
     let (mut end, mut low, mut high) = (1e-3_f64, 0.0_f64, 1e-6_f64);
-    for &(minutes, value) in curves.iter().flat_map(|(_, points)| points) {
-        (end, low, high) = (end.max(minutes), low.min(value), high.max(value));
+    for &[minutes, _, bottom, top] in curves.iter().flat_map(|(_, points)| points) {
+        (end, low, high) = (end.max(minutes), low.min(bottom), high.max(top));
     }
     let mut chart = ChartBuilder::on(area)
-        .caption(title, ("sans-serif", 20))
+        .caption(title, ("sans-serif", 18))
         .margin(14)
         .x_label_area_size(40)
         .y_label_area_size(48)
@@ -83,8 +86,13 @@ fn draw_panel(area: &DrawingArea<SVGBackend, Shift>, title: &str, curves: &Curve
     for ((tag, points), colour) in curves.iter().zip(COLOURS.iter().cycle()) {
         let style = colour.filled().stroke_width(2);
         let dots = if points.len() < 30 { 3 } else { 0 };
+        let edge = |part: usize| points.iter().map(move |point| (point[0], point[part]));
+        if points.iter().any(|[.., bottom, top]| bottom < top) {
+            let band: Vec<_> = edge(2).chain(edge(3).rev()).collect();
+            chart.draw_series([Polygon::new(band, colour.mix(0.2))])?;
+        }
         chart
-            .draw_series(LineSeries::new(points.iter().copied(), style).point_size(dots))?
+            .draw_series(LineSeries::new(edge(1), style).point_size(dots))?
             .label(peace_host::printable(tag.split_once('/').map_or("", |(_, name)| name)))
             .legend(move |(x, y)| PathElement::new([(x, y), (x + 16, y)], style));
     }

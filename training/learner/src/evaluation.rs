@@ -7,11 +7,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use peace_agents::Policy;
 use peace_arena::{Cancel, Evaluation, Match};
-use peace_env::Agent;
+use peace_env::{Agent, Reward};
 use peace_host::note;
 use peace_models::Model;
 
 use crate::config::Config;
+use crate::metrics::{STRENGTH, STRENGTH_BOUNDS};
 use crate::stand_in::WithStandIn;
 use crate::state::{Scalars, Snapshot, State, Stream, stream};
 
@@ -61,19 +62,24 @@ impl Agents {
     ) -> Result<bool> {
         let (config, rules) = (&state.config, state.config.main_rules());
         let seed = stream(config, Stream::Evaluations, &[state.done.updates]).seed();
-        let win_rate = |model, table: &[Arc<dyn Agent>]| -> Result<f64> {
-            // A small table cannot seat every agent of a mix at once.
-            let mut sum = 0.0;
-            for opponent in table {
-                sum +=
-                    play(&self.contest(config, model, opponent).with_seed(seed), config)?.win_rate;
-            }
-            Ok(sum / table.len() as f64)
+        let result =
+            |model, table| play(&self.contest(config, model, table).with_seed(seed), config);
+        let players = rules.players() as f64;
+        // More is better, and an even share is 0.
+        let score = |result: Evaluation| match config.reward {
+            Reward::Win => result.win_rate - 1.0 / players,
+            _ => (players + 1.0) / 2.0 - result.mean_place,
         };
-        let mut measure = |name: &str, opponent| -> Result<f64> {
-            let rate = win_rate(model, &[opponent])?;
-            scalars.insert(format!("strength/{name}"), rate);
-            Ok(rate)
+        let mut measure = |name: &str, opponent: Arc<dyn Agent>| -> Result<f64> {
+            let result = play(&self.contest(config, model, &opponent).with_seed(seed), config)?;
+            let figures = [
+                (STRENGTH, result.win_rate),
+                (STRENGTH_BOUNDS[0], result.ci95[0]),
+                (STRENGTH_BOUNDS[1], result.ci95[1]),
+                ("mean_place/", result.mean_place),
+            ];
+            scalars.extend(figures.map(|(kind, figure)| (format!("{kind}{name}"), figure)));
+            Ok(score(result))
         };
         for baseline in &self.baselines {
             measure(&baseline.name(), baseline.clone())?;
@@ -84,9 +90,13 @@ impl Agents {
         }
         let against_best = measure("best_checkpoint", player(&state.best.model))?;
         if config.league.is_fixed() {
-            return Ok(win_rate(model, &self.league)? >= win_rate(&state.best.model, &self.league)?);
+            // A small table cannot seat every agent of a mix at once.
+            let total = |model| -> Result<f64> {
+                self.league.iter().map(|table| result(model, table).map(score)).sum()
+            };
+            return Ok(total(model)? >= total(&state.best.model)?);
         }
-        Ok(against_best >= 1.0 / rules.players() as f64)
+        Ok(against_best >= 0.0)
     }
 
     /// The best model's results against each baseline, on deals that played no part in its choice.

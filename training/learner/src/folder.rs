@@ -13,7 +13,7 @@ use crate::state::State;
 pub(crate) const BEST: &str = "best.safetensors";
 pub(crate) const CURVES: &str = "curves.svg";
 pub(crate) const METRICS: &str = "metrics.jsonl";
-pub(crate) const EVENTS: &str = "tensorboard/events.out.tfevents.peace";
+const EVENTS: &str = "tensorboard/events.out.tfevents.peace";
 const LATEST: &str = "latest.safetensors";
 pub(crate) const CONFIG: &str = "config.toml";
 /// No file has this name. Its lock stands for the whole folder.
@@ -54,13 +54,29 @@ impl Folder {
     pub(crate) fn run_files(&self) -> Result<Vec<PathBuf>> {
         let numbered =
             self.list(STATES)?.into_iter().chain(self.list(MODELS)?).map(|(_, path)| path);
-        let named =
-            [BEST, LATEST, CONFIG, METRICS, EVENTS, CURVES].map(|name| self.root.join(name));
+        let named = [BEST, LATEST, CONFIG, METRICS, CURVES].map(|name| self.root.join(name));
         Ok(numbered.chain(named.into_iter().filter(|path| path.exists())).collect())
     }
 
     pub(crate) fn remove_run(&self) -> Result<()> {
         self.run_files()?.iter().try_for_each(|path| remove(path))
+    }
+
+    /// Empties the event files, and names the next one.
+    ///
+    /// A running TensorBoard reads on from where it was in a file, and stops for good if that file
+    /// goes. But it does move on to one whose name sorts later.
+    pub(crate) fn retire_events(&self) -> Result<String> {
+        let (mut name, mut number) = (EVENTS.to_owned(), 0);
+        while self.root.join(&name).exists() {
+            let path = self.root.join(&name);
+            if !path.metadata().is_ok_and(|file| file.len() == 0) {
+                fs::write(&path, []).with_context(|| format!("cannot write {}", path.display()))?;
+            }
+            number += 1;
+            name = format!("{EVENTS}.{number:06}");
+        }
+        Ok(name)
     }
 
     pub(crate) fn write(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {

@@ -8,9 +8,14 @@ use std::time::UNIX_EPOCH;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::folder::{EVENTS, Folder, METRICS};
+use crate::folder::{Folder, METRICS};
 use crate::state::{Scalars, State};
 use crate::tensorboard;
+
+/// A win rate's tag is this and the opponent's name.
+pub(crate) const STRENGTH: &str = "strength/";
+/// The same for the two ends of its 95% interval.
+pub(crate) const STRENGTH_BOUNDS: [&str; 2] = ["strength_low/", "strength_high/"];
 
 /// One line of `metrics.jsonl`.
 #[derive(Serialize, Deserialize)]
@@ -57,14 +62,14 @@ impl Metrics {
             text.extend(line.as_text()?);
             events.extend(line.as_event()?);
         }
-        let open = |name, bytes: &[u8]| {
+        let open = |name: &str, bytes: &[u8]| {
             folder.write(name, bytes)?;
             let path = folder.root().join(name);
             let file = OpenOptions::new().append(true).open(&path);
             file.with_context(|| format!("cannot write {}", path.display()))
                 .map(|file| (path, file))
         };
-        Ok(Self { files: [open(METRICS, &text)?, open(EVENTS, &events)?] })
+        Ok(Self { files: [open(METRICS, &text)?, open(&folder.retire_events()?, &events)?] })
     }
 
     pub(crate) fn log(&mut self, state: &State, mut scalars: Scalars) -> Result<()> {

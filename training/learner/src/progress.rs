@@ -3,6 +3,7 @@
 use indicatif::{ProgressBar, ProgressStyle};
 use peace_host::note;
 
+use crate::metrics::STRENGTH;
 use crate::state::{Scalars, State};
 
 const TICKS: u64 = 1000;
@@ -23,7 +24,7 @@ impl Progress {
     pub(crate) fn show(&self, state: &State, scalars: &Scalars) {
         let status = format!("{:>6} {:>9} games", clock(state.done.seconds), state.done.games);
         let strength = |(tag, rate): (&String, &f64)| {
-            let name = tag.strip_prefix("strength/")?.replace("_checkpoint", " checkpoint");
+            let name = tag.strip_prefix(STRENGTH)?.replace("_checkpoint", " checkpoint");
             Some(format!("{name} {:.1}%", 100.0 * rate))
         };
         let rates: Vec<_> = scalars.iter().filter_map(strength).collect();

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use peace_agents::AgentSpec;
 use peace_arena::Evaluation;
+use peace_env::Reward;
 use peace_host::{printable, shell_word};
 use serde_json::json;
 
@@ -94,13 +95,18 @@ impl Report<'_> {
             let (name, games) = (printable(name), result.games);
             writeln!(
                 text,
-                "  wins {rate:.1}% against {name} (95% interval {low:.1} to {high:.1}, {games} games)"
+                "  wins {rate:.1}% against {name} (95% interval {low:.1} to {high:.1}, {games} games); mean place {:.2}",
+                result.mean_place
             )?;
         }
         // A spec is text, so it cannot name a path that is not.
         if let Some(best) = self.out.join(BEST).to_str() {
-            let agent: AgentSpec =
-                config.algorithm().needs().agent.parse().expect("it is built in");
+            // A search takes the values for chances to win.
+            let agent = match config.reward {
+                Reward::Win => config.algorithm().needs().agent,
+                _ => "policy",
+            };
+            let agent: AgentSpec = agent.parse().expect("it is built in");
             let spec = shell_word(agent.with_model_file(Some(best)).to_string());
             writeln!(text, "\nMeasure it:  peace eval {spec}")?;
             writeln!(text, "Play it:     peace play --against {spec}")?;

@@ -203,6 +203,7 @@ fn resumed_state(args: &Args, folder: &Folder) -> Result<State> {
     let new = configure().context(UsageError)?;
     let fixed = [
         ("algo", new.algo == old.algo),
+        ("reward", new.reward == old.reward),
         ("init", new.init == old.init),
         ("seed", new.seed == old.seed),
         ("[network]", new.network == old.network),

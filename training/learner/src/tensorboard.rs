@@ -5,7 +5,7 @@
 
 use anyhow::Result;
 use protobuf::Message;
-use tensorboard_proto::event::Event;
+use tensorboard_proto::event::{Event, SessionLog_SessionStatus};
 use tensorboard_rs::record_writer::RecordWriter;
 use tensorboard_rs::summary::scalar;
 
@@ -13,11 +13,13 @@ fn append(event: &Event, bytes: &mut Vec<u8>) -> Result<()> {
     Ok(RecordWriter::new(bytes).write(&event.write_to_bytes()?)?)
 }
 
-/// What an event file starts with.
+/// What an event file starts with. It tells a running TensorBoard to forget the earlier files' steps.
 pub(crate) fn header() -> Result<Vec<u8>> {
-    let (mut event, mut bytes) = (Event::new(), Vec::new());
-    event.set_file_version("brain.Event:2".into());
-    append(&event, &mut bytes)?;
+    let (mut version, mut start, mut bytes) = (Event::new(), Event::new(), Vec::new());
+    version.set_file_version("brain.Event:2".into());
+    start.mut_session_log().set_status(SessionLog_SessionStatus::START);
+    // TensorBoard passes over the first start that it sees, and the first release wrote none.
+    [&version, &start, &start].into_iter().try_for_each(|event| append(event, &mut bytes))?;
     Ok(bytes)
 }
 

@@ -38,7 +38,7 @@ pub(crate) fn update(
     let games = state.done.games..state.done.games + state.next_games();
     let mut update = Update {
         number: state.done.updates,
-        job: Job { model, league: &league, seed, games, interrupt },
+        job: Job { model, reward: config.reward, league: &league, seed, games, interrupt },
         workers: workers.as_deref(),
         seed: Stream::Batches.seed(config),
         replay: state.replay.clone(),

@@ -1,6 +1,6 @@
 //! A searched game in a few kilobytes: its steps and their targets, but not its positions.
 
-use peace_env::{Game, Move, Position, Rank, Rng, Rules};
+use peace_env::{Game, Move, Position, Rank, Reward, Rng, Rules};
 use serde::{Deserialize, Serialize};
 
 use crate::{PolicyTarget, Sample, bulk};
@@ -12,6 +12,8 @@ use crate::{PolicyTarget, Sample, bulk};
 pub struct Episode {
     rules: Rules,
     deal: u64,
+    #[serde(default)]
+    reward: Reward,
     /// An action number, or a rank's index where the game waited for a card.
     #[serde(with = "bulk")]
     steps: Vec<u16>,
@@ -36,9 +38,9 @@ fn unpack(packed: &[u16]) -> Vec<f32> {
 }
 
 impl Episode {
-    pub(crate) fn new(rules: Rules, deal: u64) -> Self {
+    pub(crate) fn new(rules: Rules, deal: u64, reward: Reward) -> Self {
         let [steps, win_chances, policies, policy_lengths] = Default::default();
-        Self { rules, deal, steps, win_chances, policies, policy_lengths }
+        Self { rules, deal, reward, steps, win_chances, policies, policy_lengths }
     }
 
     pub(crate) fn opening(&self) -> Position {
@@ -81,7 +83,12 @@ impl Episode {
         let mut position = self.opening();
         self.steps.get(..index)?.iter().try_for_each(|&step| advance(&mut position, step))?;
         let players = self.rules.players();
-        let win_chances = unpack(self.win_chances.get(index * players..(index + 1) * players)?);
+        let values = self.win_chances.get(index * players..(index + 1) * players)?;
+        let mut win_chances = unpack(values);
+        if self.reward != Reward::Win {
+            win_chances = values.iter().map(|&it| f32::from(it) / f32::from(u16::MAX)).collect();
+            self.reward.values_to_shares(&position, &mut win_chances);
+        }
         let (&length, earlier) = self.policy_lengths.get(..=index)?.split_last()?;
         let start: usize = earlier.iter().copied().map(usize::from).sum();
         let policy = self.policies.get(start..start + usize::from(length))?;

@@ -1,9 +1,12 @@
 //! What is asked of self-play, and how it can fail.
 
+use std::borrow::Borrow;
 use std::ops::Range;
 
-use peace_env::{Agent, AgentError, Decision, Interrupt, Interrupted, Move, Position, Record, Rng};
-use peace_models::Model;
+use peace_env::{
+    Agent, AgentError, Decision, Interrupt, Interrupted, Move, Position, Record, Reward, Rng,
+};
+use peace_models::{Evaluations, Evaluator, EvaluatorError, Model};
 
 use crate::League;
 
@@ -12,6 +15,8 @@ use crate::League;
 pub struct Job<'a> {
     /// The network that learns.
     pub model: &'a Model,
+    /// What it plays for. Its values are each seat's share of what is still to be paid.
+    pub reward: Reward,
     /// The tables, and who sits at them.
     pub league: &'a League,
     /// The run's seed.
@@ -32,7 +37,52 @@ pub enum PlayError {
     Interrupted(#[from] Interrupted),
 }
 
+/// A search on these values plays for the job's reward.
+impl Evaluator for Job<'_> {
+    fn evaluate_batch(
+        &self,
+        positions: &[&Position],
+        out: &mut Evaluations,
+    ) -> Result<(), EvaluatorError> {
+        let first = out.len();
+        self.model.evaluate_batch(positions, out)?;
+        self.convert(positions, first, out);
+        Ok(())
+    }
+
+    fn batch_size(&self) -> usize {
+        self.model.batch_size()
+    }
+}
+
 impl Job<'_> {
+    /// Like [`Model::evaluate`], with what each seat can expect to be paid as its value.
+    pub(crate) fn evaluate(
+        &self,
+        positions: impl IntoIterator<Item = impl Borrow<Position>>,
+        out: &mut Evaluations,
+    ) {
+        if self.reward == Reward::Win {
+            return self.model.evaluate(positions, out);
+        }
+        let positions: Vec<_> = positions.into_iter().collect();
+        self.model.evaluate(positions.iter().map(Borrow::<Position>::borrow), out);
+        self.convert(&positions, 0, out);
+    }
+
+    fn convert(&self, positions: &[impl Borrow<Position>], first: usize, out: &mut Evaluations) {
+        for (index, position) in (first..).zip(positions).filter(|_| self.reward != Reward::Win) {
+            self.reward.shares_to_values(position.borrow(), out.win_chances_mut(index));
+        }
+    }
+
+    /// What each seat has been paid, once the game is over.
+    pub(crate) fn outcome(&self, end: &Position) -> Vec<f32> {
+        let mut paid: Vec<_> = end.players().iter().map(|seat| seat.is_in().into()).collect();
+        self.reward.shares_to_values(end, &mut paid);
+        paid
+    }
+
     /// An opponent's legal move. `record` is the game so far, if it is written down.
     pub(crate) fn ask(
         &self,

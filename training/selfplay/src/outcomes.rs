@@ -1,10 +1,10 @@
 //! What a move is worth before its cards are turned.
 
 use peace_env::{Move, Position, Rng};
-use peace_models::{Evaluations, Model};
+use peace_models::Evaluations;
 
-use crate::Sample;
 use crate::returns::mean;
+use crate::{Job, Sample};
 
 /// The model's view of the ways in which one move could end.
 pub(crate) struct Outcomes {
@@ -19,7 +19,7 @@ impl Outcomes {
     pub(crate) fn of(
         position: &Position,
         mv: Move,
-        model: &Model,
+        job: &Job,
         evaluations: &mut Evaluations,
         rng: &mut Rng,
     ) -> Option<Self> {
@@ -43,7 +43,7 @@ impl Outcomes {
                 card = next;
             }
         });
-        model.evaluate(ends, evaluations);
+        job.evaluate(ends, evaluations);
         let chances = |index| evaluations.win_chances(index);
         Some(Self {
             expected: mean(
@@ -62,15 +62,18 @@ impl Outcomes {
 #[test]
 fn the_expected_value_is_the_mean_of_what_happens() {
     use peace_env::{Game, Rules};
+    use peace_models::Model;
 
     let (model, mut rng) = (Model::shipped(), Rng::new(1));
+    let league = &crate::League::self_play(Rules::default());
+    let (reward, interrupt) = Default::default();
+    let job = Job { model: &model, reward, league, seed: 0, games: 0..0, interrupt };
     let mut game = Game::new(Rules::default().with_blind_attacks(true), Rng::new(2));
     let (mut evaluations, mut gaps, mut midways) = (Evaluations::new(), Vec::new(), 0);
     while let Some(mv) = game.position().legal_moves().sample(&mut rng) {
         for _ in 0..40 {
             let mut after = game.position().clone();
-            let Some(outcomes) = Outcomes::of(&after, mv, &model, &mut evaluations, &mut rng)
-            else {
+            let Some(outcomes) = Outcomes::of(&after, mv, &job, &mut evaluations, &mut rng) else {
                 break;
             };
             after.play_sampled(mv, &mut rng).unwrap();

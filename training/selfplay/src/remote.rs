@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use peace_agents::AgentSpec;
-use peace_env::{Agent, AgentError, Interrupt, Rules};
+use peace_env::{Agent, AgentError, Interrupt, Reward, Rules};
 use peace_models::Model;
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +63,7 @@ struct Order {
     model: Vec<u8>,
     tables: Vec<(Rules, f64)>,
     seats: Vec<(Option<Opponent>, f64)>,
+    reward: Reward,
     seed: u64,
     config: SearchConfig,
 }
@@ -85,7 +86,7 @@ pub fn write_order(
         seats.push((opponent, *share));
     }
     let (model, tables) = (job.model.as_bytes().to_vec(), job.league.tables.clone());
-    let order = Order { model, tables, seats, seed: job.seed, config: *config };
+    let order = Order { model, tables, seats, reward: job.reward, seed: job.seed, config: *config };
     Ok([rmp_serde::to_vec(RELEASE)?, rmp_serde::to_vec_named(&order)?].concat())
 }
 
@@ -94,6 +95,7 @@ pub fn write_order(
 pub struct OpenOrder {
     model: Model,
     league: League,
+    reward: Reward,
     seed: u64,
     config: SearchConfig,
 }
@@ -115,13 +117,14 @@ impl OpenOrder {
             league.seats.push((opponent.map(unpack_same).transpose()?, share));
         }
         let model = Model::from_bytes(&order.model)?;
-        Ok(Self { model, league, seed: order.seed, config: order.config })
+        Ok(Self { model, league, reward: order.reward, seed: order.seed, config: order.config })
     }
 
     /// Plays `games` one by one. The results of adjacent runs of games can simply be joined.
     pub fn play(&self, games: Range<u64>, interrupt: Interrupt) -> Result<Vec<u8>, AgentError> {
-        let Self { model, league, seed, config } = self;
-        let (job, mut bytes) = (Job { model, league, seed: *seed, games, interrupt }, Vec::new());
+        let Self { model, league, reward, seed, config } = self;
+        let (job, mut bytes) =
+            (Job { model, reward: *reward, league, seed: *seed, games, interrupt }, Vec::new());
         for number in job.games.clone() {
             let (episode, stats) = search_games::play(&job, config, number)?;
             rmp_serde::encode::write_named(&mut bytes, &(number, episode, stats))?;
@@ -179,7 +182,14 @@ mod tests {
         let mut league = League::self_play(Rules::standard(3).unwrap());
         league.seats.extend(packed.iter().map(|agent| (Some(agent.unpack().unwrap()), 1.0)));
         let (interrupt, config) = (Interrupt::default(), SearchConfig::default());
-        let job = Job { model: &random(1), league: &league, seed: 3, games: 5..10, interrupt };
+        let job = Job {
+            model: &random(1),
+            reward: Default::default(),
+            league: &league,
+            seed: 3,
+            games: 5..10,
+            interrupt,
+        };
 
         let order = write_order(&job, &config, packed.clone()).unwrap();
         let play = |games| OpenOrder::new(&order).unwrap().play(games, interrupt).unwrap();

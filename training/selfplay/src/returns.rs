@@ -1,8 +1,6 @@
-//! Value targets: λ-returns of every seat's chance to win, worked out backwards from the winner.
+//! Value targets: λ-returns of what every seat is paid, worked out backwards from the outcome.
 
-use peace_env::Seat;
-
-/// The estimated chances to win at one step of a game, by seat.
+/// The estimated values at one step of a game, by seat.
 #[derive(Clone, Debug)]
 pub(crate) struct ValueEstimate {
     /// The mean over all that could have happened.
@@ -24,9 +22,8 @@ impl ValueEstimate {
 ///
 /// The gap between `taken` and `expected` is the luck of a card or of an exploring move. Its mean
 /// is zero, so leaving it out removes noise and adds no bias.
-pub(crate) fn returns(estimates: &[ValueEstimate], winner: Seat, players: usize) -> Vec<Vec<f32>> {
-    let outcome = (0..players).map(|seat| f32::from(seat == winner.index())).collect();
-    let mut returns: Vec<Vec<f32>> = vec![outcome];
+pub(crate) fn returns(estimates: &[ValueEstimate], outcome: &[f32]) -> Vec<Vec<f32>> {
+    let (players, mut returns) = (outcome.len(), vec![outcome.to_vec()]);
     for ValueEstimate { expected, taken, trace } in estimates.iter().rev() {
         let next = &returns[returns.len() - 1];
         returns.push(
@@ -54,15 +51,18 @@ mod tests {
     fn a_plain_return_mixes_the_estimate_with_what_follows() {
         let estimates =
             [ValueEstimate::plain(&[0.5, 0.5], 0.5), ValueEstimate::plain(&[0.25, 0.75], 0.5)];
-        assert_eq!(returns(&estimates, Seat(0), 2), [[0.5625, 0.4375], [0.625, 0.375], [1.0, 0.0]]);
+        assert_eq!(
+            returns(&estimates, &[1.0, 0.0]),
+            [[0.5625, 0.4375], [0.625, 0.375], [1.0, 0.0]]
+        );
     }
 
     #[test]
     fn with_exact_values_the_return_does_not_depend_on_the_card() {
-        for (taken, winner) in [([1.0, 0.0], Seat(0)), ([0.0, 1.0], Seat(1))] {
+        for taken in [[1.0, 0.0], [0.0, 1.0]] {
             let last_card =
                 ValueEstimate { expected: vec![0.25, 0.75], taken: taken.into(), trace: 1.0 };
-            assert_eq!(returns(&[last_card], winner, 2)[0], [0.25, 0.75]);
+            assert_eq!(returns(&[last_card], &taken)[0], [0.25, 0.75]);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Games for PPO: the policy draws its own moves, and GAE judges them.
 
-use peace_env::{Agent, Game, Move, Position, Record, Rng, Status};
+use peace_env::{Agent, Game, Move, Position, Record, Reward, Rng};
 use peace_models::{Evaluations, MoveLogit};
 use rand::RngExt;
 use rayon::prelude::*;
@@ -87,7 +87,7 @@ fn play_task(
     while !games.is_empty() {
         job.interrupt.check()?;
         let wanted = games.iter().filter(|live| live.wants_value());
-        job.model.evaluate(wanted.map(|live| live.game.position()), &mut evaluations);
+        job.evaluate(wanted.map(|live| live.game.position()), &mut evaluations);
         let mut answers = (0..evaluations.len())
             .map(|index| (evaluations.win_chances(index), evaluations.moves(index)));
         for live in &mut games {
@@ -101,11 +101,13 @@ fn play_task(
             stats.turns += 1;
         }
         for live in games.extract_if(.., |live| live.game.position().is_over()) {
-            let Status::Over(winner) = live.game.position().status() else { continue };
-            let result = (winner, rules.players());
-            live.trajectory.finish(result, &mut task.samples, &mut stats, &mut task.rng);
+            let outcome = job.outcome(live.game.position());
+            live.trajectory.finish(&outcome, &mut task.samples, &mut stats, &mut task.rng);
             stats.games += 1;
         }
+    }
+    for sample in task.samples.iter_mut().filter(|_| job.reward != Reward::Win) {
+        job.reward.values_to_shares(&sample.position, &mut sample.win_chances);
     }
     Ok((task.samples, stats))
 }
@@ -152,8 +154,7 @@ impl Task<'_> {
 
     /// Each seat's chance to win once the cards of `mv` are turned, if it turns any.
     fn expected_after(&mut self, position: &Position, mv: Move) -> Option<Vec<f32>> {
-        let outcomes =
-            Outcomes::of(position, mv, self.job.model, &mut self.scratch, &mut self.rng)?;
+        let outcomes = Outcomes::of(position, mv, self.job, &mut self.scratch, &mut self.rng)?;
         self.samples.extend(outcomes.midway);
         Some(outcomes.expected)
     }

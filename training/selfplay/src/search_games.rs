@@ -30,16 +30,16 @@ pub(crate) fn play(
     let rng = &mut Rng::stream(job.seed, &[number]);
     let rules = job.league.draw_rules(rng);
     let opponents = job.league.draw_opponents(rules, rng);
-    let mut episode = Episode::new(rules, rng.seed());
+    let mut episode = Episode::new(rules, rng.seed(), job.reward);
     let mut position = episode.opening();
     let mut record = record_for(&opponents, &position);
     let (mut estimates, mut predictions, mut scratch) =
         (Vec::new(), Vec::new(), Evaluations::new());
     let mut stats = Stats { games: 1, ..Stats::default() };
-    let winner = loop {
+    let outcome = loop {
         job.interrupt.check()?;
         match position.status() {
-            Status::Over(winner) => break winner,
+            Status::Over(_) => break job.outcome(&position),
             Status::Card(_) => {
                 let (card, estimate) = turn_card(job, config, &position, &mut scratch, rng);
                 estimates.push(estimate);
@@ -50,14 +50,14 @@ pub(crate) fn play(
             }
             Status::Move(mover) => {
                 let SearchTargets { mv, policy, estimate } = match opponents[mover.index()] {
-                    Some(agent) => SearchTargets {
-                        mv: job.ask(agent, &position, record.as_ref(), rng)?,
-                        policy: Vec::new(),
-                        estimate: ValueEstimate::plain(
-                            &job.model.win_chances(&position),
-                            config.lambda,
-                        ),
-                    },
+                    Some(agent) => {
+                        job.evaluate([&position], &mut scratch);
+                        SearchTargets {
+                            mv: job.ask(agent, &position, record.as_ref(), rng)?,
+                            policy: Vec::new(),
+                            estimate: ValueEstimate::plain(scratch.win_chances(0), config.lambda),
+                        }
+                    }
                     None => config.targets(job, &position, rng)?,
                 };
                 predictions.extend((!policy.is_empty()).then_some(estimates.len()));
@@ -71,9 +71,9 @@ pub(crate) fn play(
         }
     };
     for step in predictions {
-        stats.calibration.observe(&estimates[step].expected, winner);
+        stats.calibration.observe(&estimates[step].expected, &outcome);
     }
-    episode.finish(&returns(&estimates, winner, rules.players()));
+    episode.finish(&returns(&estimates, &outcome));
     Ok((episode, stats))
 }
 
@@ -95,7 +95,7 @@ fn turn_card(
         next.reveal(card, |_| {}).expect("the card is possible");
         next
     };
-    job.model.evaluate(cards.odds().map(after), scratch);
+    job.evaluate(cards.odds().map(after), scratch);
     let chances = |index| scratch.win_chances(index);
     let expected =
         mean(cards.odds().enumerate().map(|(index, (_, odds))| (odds as f32, chances(index))));

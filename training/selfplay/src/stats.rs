@@ -1,6 +1,5 @@
 //! What a set of games was like.
 
-use peace_env::Seat;
 use serde::{Deserialize, Serialize};
 
 /// Predicted chances to win against what happened, by tenth.
@@ -12,11 +11,10 @@ pub struct Calibration {
 }
 
 impl Calibration {
-    pub(crate) fn observe(&mut self, win_chances: &[f32], winner: Seat) {
+    pub(crate) fn observe(&mut self, values: &[f32], outcome: &[f32]) {
         // A seat that is out has no chance, which takes no skill to predict.
-        for (seat, &chance) in win_chances.iter().enumerate().filter(|&(_, &chance)| chance > 0.0) {
-            let won = f32::from(seat == winner.index());
-            self.gaps[((chance * 10.0) as usize).min(9)] += f64::from(won - chance);
+        for (&value, paid) in values.iter().zip(outcome).filter(|&(&value, _)| value > 0.0) {
+            self.gaps[((value * 10.0) as usize).min(9)] += f64::from(paid - value);
             self.predictions += 1.0;
         }
     }

@@ -1,6 +1,6 @@
 //! A small search that picks a move and gives its targets.
 
-use peace_agents::search::{self, OpponentModel, Settings, advantage};
+use peace_agents::search::{self, Settings, advantage};
 use peace_agents::{Budget, endgame};
 use peace_env::{Decision, Interrupted, Move, Position, Rng};
 use peace_models::softmax;
@@ -8,7 +8,7 @@ use rand::RngExt;
 
 use crate::Job;
 use crate::league::draw;
-use crate::returns::{ValueEstimate, mean};
+use crate::returns::ValueEstimate;
 
 /// The search of self-play. The trainer's configuration explains each field.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -59,7 +59,7 @@ impl SearchConfig {
         position: &Position,
         rng: &mut Rng,
     ) -> Result<SearchTargets, Interrupted> {
-        self.solve(position, rng).map_or_else(|| self.search(job, position, rng), Ok)
+        self.solve(job, position, rng).map_or_else(|| self.search(job, position, rng), Ok)
     }
 
     fn search(
@@ -70,17 +70,13 @@ impl SearchConfig {
     ) -> Result<SearchTargets, Interrupted> {
         let Self { sims, late_sims, considered, sharpness, prior_weight, noise, .. } = *self;
         let sims = if position.main_pile() == 0 { late_sims } else { sims };
-        let mut settings = Settings::new(Budget::Sims(sims));
+        let mut settings = Settings::for_self_play(Budget::Sims(sims));
         (settings.considered, settings.noise) = (considered, noise);
         (settings.prior_weight, settings.value_weight) = (prior_weight, sharpness);
-        // In self-play the others do follow the policy.
-        settings.opponents = Some(OpponentModel::default());
         let decision = Decision::new(position, rng).with_interrupt(job.interrupt);
         // A model always answers, so nothing else can go wrong.
-        let found =
-            search::run(job.model, &settings, &mut [decision]).or(Err(Interrupted))?.remove(0);
-        let shares = found.policy.iter().enumerate();
-        let expected = mean(shares.map(|(index, &share)| (share, found.win_chances(index))));
+        let found = search::run(job, &settings, &mut [decision]).or(Err(Interrupted))?.remove(0);
+        let expected = found.mean_win_chances();
         // What follows a random move says nothing of the policy, so no surprise flows back.
         let (chosen, trace) = match rng.random_bool(self.random_moves) {
             true => (rng.below(found.moves.len()), 0.0),
@@ -91,7 +87,7 @@ impl SearchConfig {
     }
 
     /// The targets of perfect play, if the position is an endgame that is small enough.
-    fn solve(&self, position: &Position, rng: &mut Rng) -> Option<SearchTargets> {
+    fn solve(&self, job: &Job, position: &Position, rng: &mut Rng) -> Option<SearchTargets> {
         // The solver's work about doubles with each card in play.
         let cards = 52 * position.rules().decks() - position.casualties().len();
         if cards > self.solver_nodes.checked_ilog2()? as usize {
@@ -109,7 +105,8 @@ impl SearchConfig {
             true => best,
             false => f32::from(position[seat].is_in()) * (1.0 - best),
         };
-        let exact: Vec<_> = position.rules().seats().map(chance).collect();
+        let mut exact: Vec<_> = position.rules().seats().map(chance).collect();
+        job.reward.shares_to_values(position, &mut exact);
         let (mv, _) = classes[draw(policy.iter().copied().map(f64::from), rng)];
         Some(SearchTargets { mv, policy, estimate: ValueEstimate::plain(&exact, 0.0) })
     }

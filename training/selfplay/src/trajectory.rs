@@ -1,6 +1,6 @@
 //! One of PPO's games: its moves and value estimates, and the samples that this gives at its end.
 
-use peace_env::{Move, Position, Rng, Seat};
+use peace_env::{Move, Position, Rng};
 use peace_models::{MoveLogit, softmax};
 
 use crate::league::draw;
@@ -86,18 +86,18 @@ impl Trajectory {
 
     pub(crate) fn finish(
         mut self,
-        (winner, players): (Seat, usize),
+        outcome: &[f32],
         samples: &mut Vec<Sample>,
         stats: &mut Stats,
         rng: &mut Rng,
     ) {
-        self.note_luck(&returns(&[], winner, players)[0]);
-        let targets = returns(&self.estimates, winner, players);
+        self.note_luck(outcome);
+        let targets = returns(&self.estimates, outcome);
         for Played { position, mv, origin, step } in self.played {
             let has_estimate = !matches!(origin, Origin::Opponent);
             let after = &targets[step + usize::from(has_estimate)];
             if has_estimate {
-                stats.calibration.observe(&self.estimates[step].expected, winner);
+                stats.calibration.observe(&self.estimates[step].expected, outcome);
             }
             if matches!(origin, Origin::Random) || rng.below(MOVES_PER_AFTERSTATE) == 0 {
                 samples.extend(Sample::before_the_card(&position, mv, after));

@@ -33,7 +33,14 @@ fn mixed() -> League {
 }
 
 fn job<'a>(model: &'a Model, league: &'a League, games: u64) -> Job<'a> {
-    Job { model, league, seed: 1, games: 0..games, interrupt: Interrupt::default() }
+    Job {
+        model,
+        reward: Default::default(),
+        league,
+        seed: 1,
+        games: 0..games,
+        interrupt: Interrupt::default(),
+    }
 }
 
 fn samples(episode: &Episode) -> impl Iterator<Item = Sample> {
@@ -330,4 +337,24 @@ fn an_interrupt_reaches_the_opponents_and_the_search() {
     let searching = Job { interrupt: Interrupt::when(&is_due), ..job(&model, &league, 1) };
     let played = search_games(&searching, &SearchConfig { sims: 200, ..SearchConfig::default() });
     assert!(matches!(played, Err(PlayError::Interrupted(_))));
+}
+
+#[test]
+fn playing_for_place_every_target_is_the_share_of_the_places_that_are_open() {
+    let (model, league) = (model(), League::self_play(Rules::default()));
+    let job = Job { reward: peace_env::Reward::Place, ..job(&model, &league, 1) };
+    let plain = RolloutConfig { lambda: 1.0, remove_luck: false, ..GAE };
+    let (played, _) = rollouts(&job, plain).unwrap();
+    let (mut first, last) = (played[0].win_chances.clone(), &played[played.len() - 1].win_chances);
+    first.sort_by(f32::total_cmp);
+    let expected = [0.0, 1.0 / 6.0, 2.0 / 6.0, 3.0 / 6.0];
+    assert!(first.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4), "{first:?}");
+    assert!(last.iter().any(|&share| share > 0.999), "{last:?}");
+
+    let (episodes, _) = search_games(&job, &SearchConfig::default()).unwrap();
+    for Sample { position, win_chances, .. } in samples(&episodes[0]) {
+        assert!((win_chances.iter().sum::<f32>() - 1.0).abs() < 1e-4);
+        let mut seats = position.players().iter().zip(&win_chances);
+        assert!(seats.all(|(seat, &share)| seat.is_in() == (share > 0.0)));
+    }
 }

@@ -174,7 +174,14 @@ mod tests {
         let config = Ppo { settings, search: &SearchSettings::default() }.rollout_config();
         let model = Model::random(Shape::default(), View::Counted, &mut Rng::new(1));
         let (league, interrupt) = (League::self_play(Rules::default()), Interrupt::default());
-        let job = Job { model: &model, league: &league, seed: 1, games: 0..1, interrupt };
+        let job = Job {
+            model: &model,
+            reward: Default::default(),
+            league: &league,
+            seed: 1,
+            games: 0..1,
+            interrupt,
+        };
         let (samples, _) = rollouts(&job, config).unwrap();
         (model, samples)
     }

@@ -3,7 +3,7 @@
 mod text;
 
 use peace_agents::AgentSpec;
-use peace_env::{Rules, View};
+use peace_env::{Reward, Rules, View};
 use peace_models::Shape;
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +47,8 @@ settings!(Config {
     format: Format = Format,
     /// "search" (search-guided self-play) or "ppo".
     algo: Algo = Algo::Search,
+    /// "win", or "place", which pays from 1 for the winner down to 0 for the last.
+    reward: Reward = Reward::Win,
     /// Drawn at random unless it is set.
     seed: Option<u64> = None,
     /// A model file to start from, or "shipped".

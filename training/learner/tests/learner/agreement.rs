@@ -11,7 +11,14 @@ fn real_positions() -> Vec<Position> {
     let play = |rules| {
         let (model, league, interrupt) =
             (Model::shipped(), League::self_play(rules), Interrupt::default());
-        let job = Job { model: &model, league: &league, seed: 1, games: 0..1, interrupt };
+        let job = Job {
+            model: &model,
+            reward: Default::default(),
+            league: &league,
+            seed: 1,
+            games: 0..1,
+            interrupt,
+        };
         let game = search_games(&job, &SearchConfig::default()).unwrap().0.remove(0);
         (0..game.positions()).map(move |index| game.sample(index).unwrap().position)
     };

@@ -45,6 +45,11 @@ fn a_short_search_run_learns_to_beat_greedy() {
     );
     let curves = fs::read_to_string(place.path("run/curves.svg")).unwrap();
     assert!(curves.contains("<polyline") && curves.contains("heuristic"));
+    assert!(curves.contains("<polygon"));
+    let last = place.metrics("run").pop().unwrap();
+    let [low, rate, high] =
+        ["_low", "", "_high"].map(|end| last[format!("strength{end}/greedy")].as_f64().unwrap());
+    assert!(rate - 0.1 < low && low < rate && rate < high && high < rate + 0.1);
 }
 
 #[test]
@@ -56,6 +61,15 @@ fn a_short_ppo_run_on_the_table_view_learns_a_response_to_greedy() {
     let best = Model::load(place.path("run/best.safetensors")).unwrap();
     assert_eq!(best.view(), View::Table);
     assert!(strength(best)[0] > 0.33);
+}
+
+#[test]
+fn a_run_for_place_finishes_ahead_and_keeps_its_reward() {
+    let place = Place::new();
+    let flags = "--algo ppo --reward place --against greedy --games 4000";
+    let report = place.json(&format!("--out run {flags} {SMALL}"));
+    assert!(report["results"]["greedy"]["mean_place_ci95"][1].as_f64().unwrap() < 2.2, "{report}");
+    assert!(place.refusal("--out run --resume --reward win", 2).contains("reward cannot change"));
 }
 
 #[test]

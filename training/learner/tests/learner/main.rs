@@ -6,6 +6,7 @@ mod agreement;
 mod configuration;
 mod learning;
 mod resuming;
+mod tensorboard;
 mod workers;
 
 use std::fs;

@@ -1,14 +1,20 @@
-"""Prints the scalars that TensorBoard itself finds in a folder, as JSON."""
+"""Keeps TensorBoard's reader open on a folder, and answers each line with its scalars as JSON."""
 
 import json
 import sys
 
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 
-# Without purging, a repeated step would show rather than replace the earlier one.
-events = EventAccumulator(sys.argv[1], purge_orphaned_data=False).Reload()
-curves = {
-    tag: [[point.step, point.value] for point in events.Scalars(tag)]
-    for tag in events.Tags()["scalars"]
-}
-json.dump(curves, sys.stdout)
+
+def curves(events):
+    return {
+        tag: [[point.step, point.tensor_proto.float_val[0]] for point in events.Tensors(tag)]
+        for tag in events.Reload().Tags()["tensors"]
+    }
+
+
+running = EventAccumulator(sys.argv[1])
+for _ in sys.stdin:
+    # Without purging, a repeated step would show rather than replace the earlier one.
+    fresh = EventAccumulator(sys.argv[1], purge_orphaned_data=False)
+    print(json.dumps([curves(running), curves(fresh)]), flush=True)

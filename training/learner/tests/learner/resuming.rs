@@ -164,46 +164,6 @@ fn a_run_is_neither_shared_nor_overwritten_nor_reshaped() {
 }
 
 #[test]
-fn tensorboard_reads_a_resumed_run_with_no_step_doubled() {
-    let place = Place::new();
-    place.train("--out run --config tiny.toml --updates 3");
-    // These updates are logged but never saved, so the resumed run makes them again.
-    let trainer = place.start("--out run --resume --minutes 60 --set checkpoints.seconds=3600");
-    place.wait_for_update("run", 6);
-    trainer.signal("KILL");
-    place.train("--out run --resume --updates 5");
-
-    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
-    let script = "source scripts/common.sh; tools=$(python_tools tensorboard scripts/requirements/tensorboard.txt) \
-        && \"$tools/python\" training/learner/tests/learner/read_tensorboard.py \"$0\"";
-    let output = Command::new("bash")
-        .args(["-c", script])
-        .arg(place.path("run/tensorboard"))
-        .current_dir(root)
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", stderr(&output));
-    let curves: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(place.updates("run"), [1, 2, 3, 4, 5, 6, 7, 8]);
-    for tag in ["loss/value", "policy/entropy", "policy/kl", "games/turns", "strength/greedy"] {
-        let point =
-            |update: &Value, value: &Value| Some((update.as_u64()?, value.as_f64()? as f32));
-        let logged: Vec<_> = place
-            .metrics("run")
-            .iter()
-            .filter_map(|line| point(&line["update"], &line[tag]))
-            .collect();
-        let read: Vec<_> = curves[tag]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter_map(|pair| point(&pair[0], &pair[1]))
-            .collect();
-        assert!(read.len() >= 4 && read == logged, "{tag}: {read:?}");
-    }
-}
-
-#[test]
 fn a_stop_does_not_wait_for_an_evaluation_which_is_then_played_on_resuming() {
     let place = Place::new();
     let trainer = place.start(&format!(

@@ -1,9 +1,13 @@
 //! A position as numbers, from one player's point of view.
 
+mod read;
+
 use std::ops::Range;
 
 use ndarray::Array1;
 use serde::{Deserialize, Serialize};
+
+pub use read::ObservationError;
 
 use crate::{Pile, Player, Position, Rank, Rules, Seat};
 
@@ -113,6 +117,18 @@ impl Layout {
             add(Some(distance), counted(COUNTED_PLAYER_FIELDS));
         }
         fields
+    }
+
+    /// Writes what the seat to move sees, and its legal actions, into rows of your own.
+    ///
+    /// # Panics
+    /// Unless `position` has this layout's rules, and the rows have its lengths.
+    #[inline]
+    pub fn write_for_mover(&self, position: &Position, observation: &mut [f32], mask: &mut [bool]) {
+        assert!(position.rules() == self.rules, "the position has other rules");
+        assert!((observation.len(), mask.len()) == (self.features(), self.rules.actions()));
+        self.write(position, position.turn(), observation);
+        position.legal_moves().write_mask(mask);
     }
 
     fn counted_width(&self) -> usize {

@@ -1,0 +1,148 @@
+"""Peace's network as a PyTorch module, which opens and writes the files that `peace` plays."""
+
+import json
+import os
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from peace_rl import _native
+from peace_rl._extras import needs_extra
+from peace_rl._options import Floats, View, plain_array, seed_or_random
+from peace_rl._positions import Position
+from peace_rl._state import State
+
+with needs_extra("torch", "torch"):
+    import torch
+    from torch import Tensor, nn
+
+__all__ = ["Inputs", "Network"]
+
+
+class Inputs(NamedTuple):
+    """The network's inputs for `n` positions. Seats go in turn order from the mover."""
+
+    table: Tensor
+    """`[n, 116]`: features of the whole table."""
+    seats: Tensor
+    """`[n, players, 227]`: features of each seat."""
+    is_in: Tensor
+    """`[n, players]`, booleans."""
+    classes: Tensor
+    """`[n, actions]`: each action's class of move, as an index into `[players, 54]`."""
+    offsets: Tensor
+    """`[n, actions]`: added to a class's logit, to share it among its actions and mask the rest."""
+
+
+class Network(nn.Module):  # type: ignore[misc]
+    """The architecture `deepsets`, with random weights. It plays at any table.
+
+    `network(*network.inputs(obs))` gives logits `[n, actions]` and each seat's chance to win,
+    `[n, players]`, in turn order from the mover. A softmax of the logits is the policy.
+    """
+
+    def __init__(
+        self, width: int = 64, blocks: int = 2, view: View = "counted", *, seed: int | None = None
+    ) -> None:
+        super().__init__()
+        self._take(_native.Model.random(width, blocks, view, seed_or_random(seed)))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str] = "shipped") -> Self:
+        """Opens a model file, or the shipped model."""
+        model, network = _native.Model.load(None if path == "shipped" else path), cls.__new__(cls)
+        nn.Module.__init__(network)
+        network._take(model)
+        network._origin = json.loads(model.description())["sha256"]
+        return network
+
+    def _take(self, model: _native.Model) -> None:
+        about = json.loads(model.description())
+        self.width, self.blocks = about["shape"]["width"], about["shape"]["blocks"]
+        self.view, self._origin = about["view"], None
+        # The names of the model file, in which PyTorch allows no dots.
+        tensors = sorted(model.tensors().items())
+        self.weights = nn.ParameterDict(
+            {name.replace(".", "_"): torch.from_numpy(values) for name, values in tensors}
+        )
+
+    def inputs(self, observations: "ArrayLike | Tensor | Position | State") -> Inputs:
+        """The inputs, on the network's device, for a batch of observations or for one position.
+
+        The observations must be of the view `"counted"`, as only that holds the whole position.
+        """
+        if isinstance(observations, State):
+            observations = observations.observe()[0]
+        elif isinstance(observations, dict | str | bytes):
+            observations = State(observations).observe()[0]
+        rows = np.atleast_2d(np.require(plain_array(observations), np.float32, "A"))
+        if rows.ndim != 2:
+            raise ValueError(f"observations must be [n, features], not {rows.shape}")
+        arrays = map(torch.from_numpy, _native.network_inputs(rows, self.view))
+        like = self.weights["value"]
+        return Inputs(
+            *(it.to(like) if it.is_floating_point() else it.to(like.device) for it in arrays)
+        )
+
+    def forward(
+        self, table: Tensor, seats: Tensor, is_in: Tensor, classes: Tensor, offsets: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        weights = self.weights
+        states = torch.relu(
+            (table @ weights["embed_table"])[:, None] + seats @ weights["embed_seat"]
+        )
+        present = is_in.to(states.dtype)[..., None]
+        shares = present / present.sum(1, keepdim=True)
+        for block in range(self.blocks):
+            own, context, bias, out = (
+                weights[f"block_{block}_{part}"] for part in ("own", "context", "bias", "out")
+            )
+            pooled = torch.cat([(states * shares).sum(1), states[:, 0]], dim=1)
+            states = states + torch.relu(states @ own + (pooled @ context + bias)[:, None]) @ out
+
+        values = (states @ weights["value"][0]).masked_fill(~is_in, -torch.inf).softmax(1)
+        by_mover = states[:, 0] @ weights["policy_mover"].T + weights["policy_bias"]
+        by_class = states @ weights["policy_target"].T + by_mover[:, None]
+        return by_class.flatten(1).gather(1, classes) + offsets, values
+
+    def evaluate(self, observations: Floats, masks: Any = None) -> tuple[Tensor, Tensor]:
+        """`(logits, values)` without gradients: the evaluator for `peace_rl.search`."""
+        with torch.no_grad():
+            logits, values = self(*self.inputs(observations))
+        return logits, values
+
+    def save(self, path: str | os.PathLike[str], training: Any = None) -> None:
+        """Writes a model file. `training` is a note in JSON, by default the model it came from."""
+        tensors = {
+            name.replace("_", "."): plain_array(values) for name, values in self.weights.items()
+        }
+        note = {"started_from": {"sha256": self._origin}} if training is None else training
+        model = _native.Model.of_tensors(
+            self.width, self.blocks, self.view, tensors, json.dumps(note)
+        )
+        model.save(path)
+
+    def export_onnx(self, path: str | os.PathLike[str]) -> None:
+        """Writes one ONNX file for any batch and table size. It needs onnx and onnxscript.
+
+        Its inputs have the names of `Inputs`, and its outputs are `logits` and `values`.
+        """
+        example = self.inputs(np.stack([State.deal(seed=seed).observe()[0] for seed in range(3)]))
+        # Each size is named once, and the exporter finds those that equal it.
+        free = torch.export.Dim.DYNAMIC
+        sizes = [{0: "batch"}, *({0: free, 1: it} for it in ("players", free, "actions", free))]
+        was_training = self.training
+        try:
+            torch.onnx.export(
+                self.eval(),
+                tuple(example),
+                path,
+                input_names=list(Inputs._fields),
+                output_names=["logits", "values"],
+                dynamic_shapes=tuple(sizes),
+                external_data=False,
+                verbose=False,
+            )
+        finally:
+            self.train(was_training)
