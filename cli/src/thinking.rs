@@ -34,9 +34,9 @@ impl ThinkingArgs {
     }
 
     pub(crate) fn model(&self) -> anyhow::Result<Arc<Model>> {
-        Ok(match &self.model {
-            Some(path) => Arc::new(Model::load(path)?),
-            None => Model::shipped(),
-        })
+        let Some(path) = &self.model else { return Ok(Model::shipped()) };
+        let model = Model::load(path)?;
+        model.check_values()?;
+        Ok(Arc::new(model))
     }
 }

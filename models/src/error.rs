@@ -25,4 +25,6 @@ pub enum ModelError {
     Shape(String),
     #[error("it is damaged: {0}")]
     Damaged(String),
+    #[error("this model was trained for place, so it has no chances to win; it can play as policy")]
+    ForPlace,
 }

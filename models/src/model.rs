@@ -122,6 +122,16 @@ impl Model {
         &self.description.training
     }
 
+    /// Refuses a model whose values are not chances to win, before they are shown as such.
+    pub fn check_values(&self) -> Result<(), ModelError> {
+        let reward = self.training().pointer("/config/reward");
+        if reward.is_some_and(|reward| reward == "place") {
+            Err(ModelError::ForPlace)
+        } else {
+            Ok(())
+        }
+    }
+
     /// Each seat's chance to win, by seat number. The position may be in the middle of a move.
     pub fn win_chances(&self, position: &Position) -> Vec<f32> {
         thread_local!(static EVALUATIONS: RefCell<Evaluations> = RefCell::default());

@@ -7,6 +7,9 @@ built-in agents, and `VectorEnv` steps many games at once. `evaluate` and `tourn
 need extras.
 """
 
+import importlib
+from types import ModuleType
+
 import gymnasium
 
 from peace_rl import records
@@ -79,3 +82,10 @@ gymnasium.register(
     order_enforce=False,
     disable_env_checker=True,
 )
+
+
+def __getattr__(name: str) -> ModuleType:
+    """The modules that need an extra are imported when they are first used."""
+    if name in ("openspiel", "ray", "torch"):
+        return importlib.import_module(f"peace_rl.{name}")
+    raise AttributeError(f"module 'peace_rl' has no attribute {name!r}")

@@ -80,7 +80,7 @@ class AECEnv(AtTable, pettingzoo.AECEnv[str, dict[str, NDArray[Any]], SupportsIn
         self._warn_of_frameworks()
         native, together = self._table.native, self._terminate == "together"
         self.agents = [it for it, seat in self._seats.items() if together or native.is_in(seat)]
-        self._owed = dict.fromkeys(self.agents, 0.0)
+        self._owed = dict(zip(self.possible_agents, native.paid(), strict=True))
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)

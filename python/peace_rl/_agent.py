@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias, TypedDict, cast
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from peace_rl import _native
@@ -22,9 +23,8 @@ from peace_rl._options import (
     seed_or_random,
     whole,
 )
-from peace_rl._positions import Position, position_text
+from peace_rl._positions import Position, parse_position, position_text
 from peace_rl._recurrent import Recurrent
-from peace_rl._state import State, native_position
 from peace_rl._streams import private_stdout
 
 Policy: TypeAlias = Callable[[Floats, Flags], Any]
@@ -107,9 +107,11 @@ class Agent:
                 answer = policy(observations, masks, [History._of(game) for game in games])
             else:
                 answer = policy(observations, masks)
+            if isinstance(answer, tuple) and answer and np.ndim(answer[0]) == 2:
+                raise TypeError("an agent returns actions; peace_rl.search takes an evaluator")
             # NumPy cannot read a tensor that is on a GPU.
             actions = answer.cpu() if hasattr(answer, "cpu") else answer
-            return action_array(actions, count, f"the actions of {name}")
+            return action_array(actions, count, _native.shown(f"the actions of {name}"))
 
         self._policy = (policy, view)
         looks_back = has_history or initial is not None
@@ -133,30 +135,28 @@ class Agent:
         """The SHA-256 of the model file that it plays with, if it has one."""
         return self._native.model_hash
 
-    def move(self, position: "Position | State | History", *, seed: int | None = None) -> str:
+    def move(self, position: Position, *, seed: int | None = None) -> str:
         """Its move for the seat to move, such as `"ax2b"`. `seed` fixes its random choices.
 
         Given a `History`, it moves at the end of that, and may use the game so far.
         """
         return self._native.choose(game_at(position), seed_or_random(seed))
 
-    def action(self, position: "Position | State | History", *, seed: int | None = None) -> int:
+    def action(self, position: Position, *, seed: int | None = None) -> int:
         """Like `move`, as an action number."""
         game = game_at(position)
         return game.end().move_to_action(self._native.choose(game, seed_or_random(seed)))
 
-    def win_chances(self, position: "Position | State") -> list[float]:
+    def win_chances(self, position: Position) -> list[float]:
         """Each seat's chance to win, by seat number, as its network sees it without search."""
-        return self._native.win_chances(native_position(position))
+        return self._native.win_chances(parse_position(position))
 
-    def analyze(
-        self, position: "Position | State", *, sims: int = 2000, seed: int | None = None
-    ) -> Analysis:
+    def analyze(self, position: Position, *, sims: int = 2000, seed: int | None = None) -> Analysis:
         """The chance to win after each legal move, from a search with its network.
 
         Piles may be given by their size. What does not follow from the rest is averaged over.
         """
-        text = position_text(position.position() if isinstance(position, State) else position)
+        text = position_text(position)
         found = self._native.analyze(text, whole("sims", sims, 1, MAX_SIMS), seed_or_random(seed))
         return cast(Analysis, ShownAnalysis(json.loads(found)))
 

@@ -4,6 +4,8 @@ import glob
 import itertools
 import json
 import os
+import tomllib
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Unpack
@@ -14,7 +16,7 @@ from peace_rl import _native
 from peace_rl._agent import Agent, AgentLike, as_agent
 from peace_rl._arena import evaluate
 from peace_rl._display import Plotted, estimate, paragraph, table
-from peace_rl._options import TableOptions, one_of, seed_or_random
+from peace_rl._options import TableOptions, make_config, one_of, seed_or_random
 
 _CURVE_POINTS = 40
 
@@ -97,7 +99,8 @@ def compare(
     # All is opened first, so that a wrong name costs no games.
     runs = {name: _listed(name, given) for name, given in groups.items()}
     agents = {name: [_agent(run) for run in listed] for name, listed in runs.items()}
-    curves = {name: _mean_curve(listed, opponent.name, by) for name, listed in runs.items()}
+    rules = json.loads(make_config(players, **options).rules_json())
+    curves = {name: _mean_curve(listed, opponent.name, rules, by) for name, listed in runs.items()}
 
     found, rates = [], {}
     for name, group in agents.items():
@@ -107,12 +110,12 @@ def compare(
             for agent in group
         ]
         rates[name] = [result["win_rate"] for result in results]
-        mean, interval = _native.over_seeds(rates[name], [])
+        mean, interval = _native.over_seeds(rates[name], [], games)
         summary = {"name": name, "win_rate": mean, "ci95": interval}
         found.append(summary | {"runs": results, "curve": curves[name]})
     differences = []
     for first, second in itertools.combinations(rates, 2):
-        gap, interval = _native.over_seeds(rates[first], rates[second])
+        gap, interval = _native.over_seeds(rates[first], rates[second], games)
         differences.append({"first": first, "second": second, "difference": gap, "ci95": interval})
     comparison = Comparison(
         {key: dict(results[0])[key] for key in ("version", "rules", "games")},
@@ -128,8 +131,10 @@ def compare(
 
 
 def _listed(name: str, given: "str | Sequence[AgentLike]") -> Sequence[AgentLike]:
-    is_pattern = isinstance(given, str | os.PathLike)
-    listed: Sequence[AgentLike] = sorted(map(Path, glob.glob(str(given)))) if is_pattern else given
+    listed: Sequence[AgentLike] = given
+    if isinstance(given, str | os.PathLike):
+        paths = sorted(map(Path, glob.glob(str(given))))
+        listed = [path for path in paths if path.is_dir() or path.suffix == ".safetensors"]
     if not listed:
         raise ValueError(f"the group {name!r} has no runs: {given!r}")
     return listed
@@ -144,9 +149,17 @@ def _agent(run: AgentLike) -> Agent:
     return run if isinstance(run, Agent) else Agent(folder / "best.safetensors" if folder else run)
 
 
-def _curve(run: AgentLike, against: str, by: str) -> list[tuple[float, float]]:
-    if (folder := _folder(run)) is None or not (file := folder / "metrics.jsonl").is_file():
-        return []
+def _measuring(folder: Path) -> tuple[dict[str, Any], int]:
+    """The rules under which a run measured itself, and its games for each figure."""
+    try:
+        config = tomllib.loads((folder / "config.toml").read_text(encoding="utf-8-sig"))
+        keys = {key: value for key, value in config["tables"][0].items() if key != "share"}
+        return json.loads(make_config(**keys).rules_json()), config["evaluation"]["games"]
+    except (ValueError, LookupError, TypeError) as error:
+        raise ValueError(f"{folder / 'config.toml'} is not as a run leaves it: {error}") from None
+
+
+def _curve(file: Path, against: str, by: str) -> list[tuple[float, float]]:
     tag, points = f"strength/{against}", []
     # A run that is going on may be in the middle of its last line.
     for number, text in enumerate(file.read_bytes().split(b"\n")[:-1], 1):
@@ -158,9 +171,22 @@ def _curve(run: AgentLike, against: str, by: str) -> list[tuple[float, float]]:
     return points
 
 
-def _mean_curve(runs: Sequence[AgentLike], against: str, by: str) -> dict[str, Any] | None:
+def _mean_curve(
+    runs: Sequence[AgentLike], against: str, rules: dict[str, Any], by: str
+) -> dict[str, Any] | None:
     """Over the stretch that all runs have measured."""
-    curves = [_curve(run, against, by) for run in runs]
+    folders = [it for it in map(_folder, runs) if it and (it / "metrics.jsonl").is_file()]
+    if len(folders) < len(runs):
+        return None
+    tables, games = zip(*map(_measuring, folders), strict=True)
+    for folder, measured in zip(folders, tables, strict=True):
+        if measured != rules:
+            message = (
+                f"{folder} measured itself under other rules, {measured}; its curve is left out"
+            )
+            warnings.warn(_native.shown(message), stacklevel=2)
+            return None
+    curves = [_curve(folder / "metrics.jsonl", against, by) for folder in folders]
     if not all(curves):
         return None
     start, end = max(curve[0][0] for curve in curves), min(curve[-1][0] for curve in curves)
@@ -168,5 +194,7 @@ def _mean_curve(runs: Sequence[AgentLike], against: str, by: str) -> dict[str, A
         return None
     grid = np.linspace(start, end, _CURVE_POINTS)
     rates = np.array([np.interp(grid, *np.transpose(curve)) for curve in curves])
-    means, intervals = zip(*(_native.over_seeds(at, []) for at in rates.T.tolist()), strict=True)
+    means, intervals = zip(
+        *(_native.over_seeds(at, [], min(games)) for at in rates.T.tolist()), strict=True
+    )
     return {by: grid.tolist(), "win_rate": list(means), "ci95": list(intervals)}

@@ -41,6 +41,9 @@ class ShownPosition(Shown):
 class Plotted(Shown):
     """A result with a figure."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self),)
+
     def plot(self, path: "str | os.PathLike[str] | None" = None) -> Any:
         """Its matplotlib figure, which is also saved to `path`, such as `figure.pdf`."""
         with needs_extra("plot", "matplotlib"):

@@ -70,7 +70,9 @@ class GymEnv(AtTable, gymnasium.Env[Floats, SupportsIndex]):
     ) -> None:
         config = make_config(players, **options)
         self._attach(Table(config, as_opponents(opponents, config.view), seat), render_mode)
-        self._illegal_action = one_of("illegal_action", illegal_action or "lose", "raise", "lose")
+        self._illegal_action = one_of(
+            "illegal_action", "lose" if illegal_action is None else illegal_action, "raise", "lose"
+        )
         self._streak = None if illegal_action else IllegalStreak()
 
     @classmethod

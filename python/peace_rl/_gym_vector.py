@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from peace_rl import _native
 from peace_rl._gym import GymEnv, IllegalStreak
-from peace_rl._history import History
+from peace_rl._history import History, Turn
 from peace_rl._options import (
     MAX_ENVS,
     EnvOptions,
@@ -76,7 +76,9 @@ class GymVectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
         self._tables = [Table(config, agents, seat) for _ in range(count)]
         self._threads = _native.Threads(thread_count(threads))
         self._players = config.players
-        self._illegal_action = one_of("illegal_action", illegal_action or "lose", "raise", "lose")
+        self._illegal_action = one_of(
+            "illegal_action", "lose" if illegal_action is None else illegal_action, "raise", "lose"
+        )
         self._streak = None if illegal_action else IllegalStreak()
         # Gymnasium writes -1 for no limit.
         if max_episode_steps is not None and max_episode_steps != -1:
@@ -122,6 +124,10 @@ class GymVectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
     def history(self, index: int) -> History:
         """The episode so far in environment `index`."""
         return self._tables[index].history()
+
+    def events(self, index: int) -> list[Turn]:
+        """The learner's last turn there and the opponents' since then, each with its events."""
+        return self.history(index).since_move_of(int(self._seats[index]))
 
     def set_opponents(self, opponents: OpponentsLike) -> None:
         """Changes the opponents, or their pool, for every episode that is dealt from now on."""

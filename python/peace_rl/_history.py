@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias, TypedDict, overload
 
@@ -12,8 +13,7 @@ from peace_rl import _native
 from peace_rl._display import Shown, paragraph, table
 from peace_rl._options import View, make_config, thread_count, whole
 from peace_rl._picture import svg
-from peace_rl._positions import Position, json_text, position_dict
-from peace_rl._state import State, native_position
+from peace_rl._positions import Position, json_text, parse_position, position_dict
 
 RecordLike: TypeAlias = "Mapping[str, Any] | str | bytes | History"
 """A game record as a dictionary or as JSON text, or a `History`."""
@@ -42,6 +42,9 @@ class History(Sequence[Turn]):
         history = cls.__new__(cls)
         history._native = native
         return history
+
+    def _here(self) -> _native.Position:
+        return self._native.end()
 
     @functools.cached_property
     def _turns(self) -> list[Turn]:
@@ -115,14 +118,20 @@ def record_dict(record: _native.Record) -> dict[str, Any]:
 def parse_record(record: RecordLike) -> _native.Record:
     if isinstance(record, History):
         return record._native
-    return _native.Record(json_text(record, "a record", _MAX_RECORD_MIB))
+    if isinstance(record, os.PathLike) or (isinstance(record, str) and "{" not in record):
+        raise ValueError("that is no record; peace_rl.records.read gives those of a file")
+    return _native.Record(record_text(record))
 
 
-def game_at(where: "Position | State | History") -> _native.Record:
+def record_text(record: Mapping[str, Any] | str | bytes) -> str:
+    return json_text(record, "a record", _MAX_RECORD_MIB)
+
+
+def game_at(where: Position) -> _native.Record:
     """A bare position is a game that begins there."""
     if isinstance(where, History):
         return where._native
-    return _native.Record.at(native_position(where))
+    return _native.Record.at(parse_position(where))
 
 
 def move_arrays(

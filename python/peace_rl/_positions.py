@@ -2,20 +2,31 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from peace_rl import _native
 from peace_rl._display import ShownPosition
 from peace_rl._options import Flags, Floats, View, action_number, checked_seat, make_config
 
-Position: TypeAlias = Mapping[str, Any] | str | bytes
-"""A position as in the bot protocol: a dictionary, or its JSON text. Or the short form."""
+
+@runtime_checkable
+class Located(Protocol):
+    """A `State` or a `History`."""
+
+    def _here(self) -> _native.Position: ...
+
+
+Position: TypeAlias = Mapping[str, Any] | str | bytes | Located
+"""A position as in the bot protocol: a dictionary, or its JSON text. Or the short form, a `State`,
+or a `History`, which stands for its last position."""
 
 MAX_POSITION_MIB = 1
 
 
 def parse_position(position: Position) -> _native.Position:
-    return _native.Position(position_text(position))
+    if isinstance(position, Mapping | str | bytes) or not isinstance(position, Located):
+        return _native.Position(position_text(position))
+    return position._here()
 
 
 def position_dict(position: _native.Position) -> dict[str, Any]:
@@ -23,6 +34,8 @@ def position_dict(position: _native.Position) -> dict[str, Any]:
 
 
 def position_text(position: Position) -> str:
+    if not isinstance(position, Mapping | str | bytes) and isinstance(position, Located):
+        return position._here().json()
     return json_text(position, "a position", MAX_POSITION_MIB)
 
 
@@ -51,7 +64,9 @@ def observe(
     position: Position, view: View = "counted", *, seat: int | None = None
 ) -> tuple[Floats, Flags]:
     """The observation and the action mask of the seat to move, or of `seat`."""
-    return parse_position(position).observe(view, checked_seat(seat))
+    if (parsed := parse_position(position)).status == "card":
+        raise ValueError("a chance node has no observation; reveal or sample its cards")
+    return parsed.observe(view, checked_seat(seat))
 
 
 def legal_moves(position: Position) -> list[str]:

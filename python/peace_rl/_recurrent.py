@@ -46,7 +46,7 @@ class Recurrent:
         after = plain_array(answer[1])
         if after.shape != states.shape:
             raise ValueError(f"the states must have the shape {states.shape}, not {after.shape}")
-        return answer[0], after.astype(states.dtype)
+        return answer[0], after
 
     def _recall(self, key: int | None, game: _native.Record) -> NDArray[Any]:
         if key is None or key in self._states:

@@ -12,7 +12,6 @@ from peace_rl._display import Plotted, table
 from peace_rl._history import RecordLike, parse_record
 from peace_rl._options import MAX_SIMS, thread_count, whole
 from peace_rl._positions import Position
-from peace_rl._state import State
 
 _COSTLIEST_SHOWN = 5
 
@@ -48,7 +47,7 @@ class Review(Plotted):
 
 
 def analyze(
-    position: "Position | State",
+    position: Position,
     *,
     sims: int = 2000,
     model: str | os.PathLike[str] | None = None,

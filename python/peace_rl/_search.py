@@ -7,6 +7,7 @@ import numpy as np
 
 from peace_rl import _native
 from peace_rl._agent import Agent, name_of
+from peace_rl._history import History
 from peace_rl._options import (
     MAX_BATCH,
     MAX_SIMS,
@@ -18,8 +19,7 @@ from peace_rl._options import (
     seed_or_random,
     whole,
 )
-from peace_rl._positions import Position
-from peace_rl._state import State, native_position
+from peace_rl._positions import Position, parse_position
 from peace_rl._vector import VectorEnv
 
 Evaluator: TypeAlias = Callable[[Floats, Flags], tuple[Any, Any]]
@@ -55,7 +55,7 @@ class SearchAgent(Agent):
         def checked(observations: Floats, masks: Flags) -> tuple[Floats, Floats]:
             answer = policy(observations, masks)
             if not isinstance(answer, tuple | list) or len(answer) != 2:
-                raise TypeError(f"the evaluator of {name} must return (logits, values)")
+                raise TypeError("an evaluator must return (logits, values)")
             logits, values = (np.require(plain_array(part), np.float32, "A") for part in answer)
             if (logits.ndim, values.ndim) != (2, 2):
                 raise ValueError(
@@ -70,7 +70,7 @@ class SearchAgent(Agent):
 
     def targets(
         self,
-        positions: "VectorEnv | Sequence[Position | State]",
+        positions: "VectorEnv | Sequence[Position]",
         *,
         self_play: bool = False,
         seed: int | None = None,
@@ -82,8 +82,8 @@ class SearchAgent(Agent):
         """
         if isinstance(positions, VectorEnv):
             agent, natives = self._at(positions.view), positions._native.positions()
-        elif isinstance(positions, Sequence) and not isinstance(positions, str | bytes):
-            agent, natives = self, [native_position(position) for position in positions]
+        elif isinstance(positions, Sequence) and not isinstance(positions, str | bytes | History):
+            agent, natives = self, [parse_position(position) for position in positions]
         else:
             raise TypeError("give a VectorEnv or a list of positions, even for one")
         assert isinstance(agent, SearchAgent)

@@ -38,5 +38,7 @@ def _starts(
     listed = options[given[0]] if given[0].endswith("s") else [options[given[0]]]
     if not isinstance(listed, Sequence) or isinstance(listed, str | bytes | History):
         raise TypeError(f"{given[0]} must be a list, with one for each environment")
+    if not listed:
+        raise ValueError(f"{given[0]} is empty")
     games = map(_READERS[given[0].removesuffix("s")], listed)
     return [game if turn is None else History._of(game).until(turn)._native for game in games]

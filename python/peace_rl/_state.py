@@ -12,13 +12,12 @@ from peace_rl._options import (
     View,
     action_number,
     check_keys,
-    checked_seat,
     make_config,
     seed_or_random,
     whole,
 )
 from peace_rl._picture import svg
-from peace_rl._positions import Position, parse_position, position_dict
+from peace_rl._positions import Position, observe, parse_position, position_dict
 
 
 class MoveClass(NamedTuple):
@@ -46,6 +45,11 @@ class State:
     def __init__(self, position: Position) -> None:
         self._native = self._origin = parse_position(position)
         self._steps: tuple[int | str, ...] = ()
+        if isinstance(position, State):
+            self._origin, self._steps = position._origin, position._steps
+
+    def _here(self) -> _native.Position:
+        return self._native
 
     @classmethod
     def deal(
@@ -129,17 +133,13 @@ class State:
 
     def observe(self, view: View = "counted", *, seat: int | None = None) -> tuple[Floats, Flags]:
         """The observation and the action mask of the seat to move, or of `seat`."""
-        self._refuse_chance("an observation")
-        return self._native.observe(view, checked_seat(seat))
+        return observe(self, view, seat=seat)
 
     def position(self) -> dict[str, Any]:
         """The position in its JSON form."""
-        self._refuse_chance("a JSON form")
-        return position_dict(self._native)
-
-    def _refuse_chance(self, what: str) -> None:
         if self.is_chance:
-            raise ValueError(f"a chance node does not have {what}; reveal or sample its cards")
+            raise ValueError("a chance node has no JSON form; reveal or sample its cards")
+        return position_dict(self._native)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, State) and self._native == other._native
@@ -167,7 +167,3 @@ def _replay(origin: str, steps: Iterable[int | str]) -> State:
     for step in steps:
         state = state.reveal(step) if isinstance(step, str) else state.play(step)
     return state
-
-
-def native_position(position: "Position | State") -> _native.Position:
-    return position._native if isinstance(position, State) else parse_position(position)

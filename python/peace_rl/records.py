@@ -3,6 +3,7 @@
 A file has a game a line, in UTF-8 or UTF-16, and is packed with gzip if its name ends in `.gz`.
 """
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -10,14 +11,21 @@ from typing import Any
 from numpy.typing import NDArray
 
 from peace_rl import _native
-from peace_rl._history import History, RecordLike, move_arrays, parse_record, record_dict
+from peace_rl._history import (
+    History,
+    RecordLike,
+    move_arrays,
+    parse_record,
+    record_dict,
+    record_text,
+)
 from peace_rl._options import View, whole
 
 __all__ = ["arrays", "read", "write"]
 
 
 def read(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
-    """The file's games, one at a time, each checked against the rules."""
+    """The file's games, one at a time, each checked against the rules, with the format's keys."""
     return map(record_dict, _native.RecordFile(path))
 
 
@@ -25,7 +33,13 @@ def write(
     path: str | os.PathLike[str], records: "Iterable[RecordLike]", *, force: bool = False
 ) -> None:
     """Checks `records` and writes them. A file that exists is replaced only with `force`."""
-    _native.write_records(path, _parse_each(records), force)
+    given = _listed(records)
+    lines = []
+    for record, game in zip(given, _parse_each(given), strict=True):
+        # Keys of your own are kept.
+        whole_record = game.json() if isinstance(record, History) else record_text(record)
+        lines.append(json.dumps(json.loads(whole_record), separators=(",", ":")) + "\n")
+    _native.write_lines(path, "".join(lines), force)
 
 
 def arrays(
@@ -50,11 +64,15 @@ def arrays(
     return move_arrays(games, players, view, threads)
 
 
-def _parse_each(records: "Iterable[RecordLike]") -> list[_native.Record]:
+def _listed(records: "Iterable[RecordLike]") -> "list[RecordLike]":
     if isinstance(records, Mapping | str | bytes | History):
         raise TypeError("give a list of records, even for one game")
+    return list(records)
+
+
+def _parse_each(records: "Iterable[RecordLike]") -> list[_native.Record]:
     parsed = []
-    for number, record in enumerate(records):
+    for number, record in enumerate(_listed(records)):
         try:
             parsed.append(parse_record(record))
         except ValueError as error:

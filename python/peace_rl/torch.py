@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from peace_rl import _native
 from peace_rl._extras import needs_extra
+from peace_rl._history import History
 from peace_rl._options import Floats, View, plain_array, seed_or_random
-from peace_rl._positions import Position
+from peace_rl._positions import Position, observe
 from peace_rl._state import State
 
 with needs_extra("torch", "torch"):
@@ -18,6 +20,10 @@ with needs_extra("torch", "torch"):
     from torch import Tensor, nn
 
 __all__ = ["Inputs", "Network"]
+
+_WHERE = (dict, str, bytes, State, History)
+# Below that of any legal action, as a class has at most nine.
+_LEAST_OFFSET = -10.0
 
 
 class Inputs(NamedTuple):
@@ -54,29 +60,32 @@ class Network(nn.Module):  # type: ignore[misc]
         model, network = _native.Model.load(None if path == "shipped" else path), cls.__new__(cls)
         nn.Module.__init__(network)
         network._take(model)
-        network._origin = json.loads(model.description())["sha256"]
+        about = json.loads(model.description())
+        network._note = {"started_from": {"sha256": about["sha256"]}}
+        if not model.has_win_chances:
+            network._note["config"] = {"reward": "place"}
         return network
 
     def _take(self, model: _native.Model) -> None:
         about = json.loads(model.description())
         self.width, self.blocks = about["shape"]["width"], about["shape"]["blocks"]
-        self.view, self._origin = about["view"], None
+        self.view = about["view"]
+        self._note: dict[str, Any] = {}
         # The names of the model file, in which PyTorch allows no dots.
         tensors = sorted(model.tensors().items())
         self.weights = nn.ParameterDict(
             {name.replace(".", "_"): torch.from_numpy(values) for name, values in tensors}
         )
 
-    def inputs(self, observations: "ArrayLike | Tensor | Position | State") -> Inputs:
-        """The inputs, on the network's device, for a batch of observations or for one position.
+    def inputs(self, observations: "ArrayLike | Tensor | Position | Sequence[Position]") -> Inputs:
+        """The inputs, on the network's device, for observations, a position or a list of them.
 
         The observations must be of the view `"counted"`, as only that holds the whole position.
         """
-        if isinstance(observations, State):
-            observations = observations.observe()[0]
-        elif isinstance(observations, dict | str | bytes):
-            observations = State(observations).observe()[0]
-        rows = np.atleast_2d(np.require(plain_array(observations), np.float32, "A"))
+        listed: Any = [observations] if isinstance(observations, _WHERE) else observations
+        if isinstance(listed, list | tuple) and all(isinstance(it, _WHERE) for it in listed):
+            listed = [observe(position)[0] for position in listed]
+        rows = np.atleast_2d(np.require(plain_array(listed), np.float32, "A"))
         if rows.ndim != 2:
             raise ValueError(f"observations must be [n, features], not {rows.shape}")
         arrays = map(torch.from_numpy, _native.network_inputs(rows, self.view))
@@ -112,12 +121,22 @@ class Network(nn.Module):  # type: ignore[misc]
             logits, values = self(*self.inputs(observations))
         return logits, values
 
+    def act(self, observations: Floats, masks: Any = None) -> Tensor:
+        """The actions that `policy` would play: a function to give to the arena.
+
+        That is an action of the likeliest class of move, which need not have the highest logit.
+        """
+        inputs = self.inputs(observations)
+        with torch.no_grad():
+            logits = self(*inputs)[0]
+        return (logits - inputs.offsets.clamp(min=_LEAST_OFFSET)).argmax(1)
+
     def save(self, path: str | os.PathLike[str], training: Any = None) -> None:
         """Writes a model file. `training` is a note in JSON, by default the model it came from."""
         tensors = {
             name.replace("_", "."): plain_array(values) for name, values in self.weights.items()
         }
-        note = {"started_from": {"sha256": self._origin}} if training is None else training
+        note = self._note if training is None else training
         model = _native.Model.of_tensors(
             self.width, self.blocks, self.view, tensors, json.dumps(note)
         )

@@ -47,10 +47,13 @@ impl Agent {
 
     fn model(&self) -> PyResult<Arc<Model>> {
         let shipped = || self.agent.model_hash().map(|_| Model::shipped());
-        self.own_model.clone().or_else(shipped).ok_or_else(|| {
+        let model = self.own_model.clone().or_else(shipped).ok_or_else(|| {
             let name = self.agent.name();
-            invalid(format_args!("{name} has no network to judge with; ask champion or a model"))
-        })
+            invalid(format_args!(
+                "{name} has no network to judge with in a model file; ask champion or a model"
+            ))
+        })?;
+        model.check_values().map_err(invalid).map(|()| model)
     }
 }
 

@@ -127,7 +127,12 @@ impl Schedule {
 
 /// The mean of `runs`, less that of `others` if there are any, and its interval.
 #[pyfunction]
-pub(crate) fn over_seeds(runs: Vec<f64>, others: Vec<f64>) -> PyResult<(f64, Option<[f64; 2]>)> {
-    let found = OverSeeds::difference(&runs, &others).or_else(|| OverSeeds::mean(&runs));
+pub(crate) fn over_seeds(
+    runs: Vec<f64>,
+    others: Vec<f64>,
+    games: u64,
+) -> PyResult<(f64, Option<[f64; 2]>)> {
+    let found =
+        OverSeeds::difference(&runs, &others, games).or_else(|| OverSeeds::mean(&runs, games));
     found.map(|found| (found.mean, found.ci95)).ok_or_else(|| invalid("there are no runs"))
 }

@@ -77,6 +77,15 @@ impl Env {
         seated(&self.env)
     }
 
+    /// What each seat that is out was paid for its place.
+    fn paid(&self) -> Vec<f32> {
+        let position = self.env.position();
+        let mut values = vec![0.0; position.rules().players()];
+        self.env.config().reward.shares_to_values(position, &mut values);
+        let seats = values.into_iter().zip(position.players());
+        seats.map(|(value, player)| if player.is_in() { 0.0 } else { value }).collect()
+    }
+
     fn reshuffle(&mut self, seed: u64) {
         self.env = self.env.fork(seed);
     }

@@ -60,7 +60,8 @@ pub(crate) fn from_arena(error: ArenaError) -> PyErr {
         ArenaError::Agent { cause, .. } => from_agent(cause, message),
         ArenaError::Invalid(_) => invalid(message),
         ArenaError::File(FileError::Exists(path)) => {
-            from_file(&path)(io::ErrorKind::AlreadyExists.into())
+            let advice = "it exists; remove it, or name another file";
+            from_file(&path)(io::Error::new(io::ErrorKind::AlreadyExists, advice))
         }
         _ => PyRuntimeError::new_err(shown(&message)),
     }

@@ -33,7 +33,7 @@ mod native {
         model::{Model, network_inputs},
         position::Position,
         record::Record,
-        records::{RecordFile, fill_arrays, write_records},
+        records::{RecordFile, fill_arrays, write_lines},
         search::Search,
         selfplay::SelfPlay,
         serve::serve,

@@ -52,6 +52,11 @@ impl Model {
         Ok(Self(model.map_err(invalid)?.into()))
     }
 
+    #[getter]
+    fn has_win_chances(&self) -> bool {
+        self.0.check_values().is_ok()
+    }
+
     /// As JSON.
     fn description(&self) -> String {
         let Self(model) = self;

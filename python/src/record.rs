@@ -103,6 +103,7 @@ impl Record {
         sims: Option<u32>,
         threads: usize,
     ) -> PyResult<(String, String)> {
+        model.0.check_values().map_err(invalid)?;
         let (record, cancel) = (self.0.clone(), Cancel::default());
         let budget = sims.map_or_else(|| peace_table::review::budget(&record), Budget::Sims);
         let reviewer =

@@ -62,22 +62,14 @@ impl RecordFile {
 }
 
 #[pyfunction]
-pub(crate) fn write_records(
-    path: PathBuf,
-    records: Vec<PyRef<Record>>,
-    force: bool,
-) -> PyResult<()> {
-    let line = |record: &PyRef<Record>| Ok(serde_json::to_string(&record.0)? + "\n");
+pub(crate) fn write_lines(path: PathBuf, text: &str, force: bool) -> PyResult<()> {
     let write = || {
         let _owner = Lock::acquire(&path)?;
         if !force && path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0) {
             let advice = "it exists; pass force=True to replace it";
             return Err(std::io::Error::new(std::io::ErrorKind::AlreadyExists, advice));
         }
-        peace_host::write_text(
-            &path,
-            &records.iter().map(line).collect::<std::io::Result<String>>()?,
-        )
+        peace_host::write_text(&path, text)
     };
     write().map_err(from_file(&path))
 }

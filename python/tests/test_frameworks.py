@@ -108,3 +108,11 @@ def test_the_vector_environment_takes_a_step_limit_seeds_and_calls_as_gymnasiums
     assert ours.get_attr("note") == (1, 2, 3)
     with pytest.raises(ValueError, match="vector environment itself"):
         ours.call("reset")
+
+
+def test_together_pays_those_who_were_out_at_the_start():
+    seats = [*LAST_BATTLE["seats"], {"zone": "---", "place": 4}]
+    env = peace_rl.env(4, terminate="together", reward="place")
+    env.reset(options={"position": LAST_BATTLE | {"rules": {"players": 4}, "seats": seats}})
+    env.step(2)
+    assert list(env.rewards.values()) == pytest.approx([1, 2 / 3, 1 / 3, 0])

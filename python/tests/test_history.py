@@ -199,3 +199,28 @@ def test_a_recurrent_function_with_a_wrong_answer_is_told_so():
         peace_rl.Agent(lambda obs, mask, state: ([0], [1, 2]), initial_state=[0]).move(POSITION)
     with pytest.raises(ValueError, match="only a function"):
         peace_rl.Agent("greedy", history=True)
+
+
+def test_a_state_keeps_the_type_that_the_function_returns():
+    seen = []
+
+    def halves(obs, mask, states):
+        seen.append(states[0])
+        return mask.argmax(1), states + 0.5
+
+    env = peace_rl.GymEnv(2, peace_rl.Agent(halves, initial_state=0), seat=1)
+    env.reset(seed=1)
+    env.step(1)
+    assert seen == [0, 0.5]
+
+
+def test_keys_of_ones_own_are_written_and_a_history_stands_for_its_position(games, tmp_path):
+    game = next(records.read(games))
+    records.write(tmp_path / "noted", [game | {"note": "é"}])
+    assert json.loads((tmp_path / "noted").read_text())["note"] == "é"
+    history = peace_rl.History(game).until(9)
+    for where in [history, peace_rl.State(history)]:
+        assert peace_rl.legal_moves(where) == peace_rl.legal_moves(history.position())
+        assert peace_rl.analyze(where, sims=8) == peace_rl.analyze(history.position(), sims=8)
+    with pytest.raises(ValueError, match=r"records\.read"):
+        peace_rl.review(str(games))

@@ -46,12 +46,18 @@ def test_runs_are_compared_over_their_seeds(tmp_path, model_file):
         (tmp_path / name / "best.safetensors").write_bytes(model_file.read_bytes())
         lines = [{"seconds": 10 * at, "strength/greedy": rate} for at, rate in enumerate(rates)]
         (tmp_path / name / "metrics.jsonl").write_text("\n".join([*map(json.dumps, lines), "{"]))
+        config = "tables = [{ players = 4, share = 1 }]\nevaluation = { games = 1000 }"
+        (tmp_path / name / "config.toml").write_text(config)
+    (tmp_path / "a-1.log").touch()
     groups = {MARKUP: str(tmp_path / "a-*"), "_b": [tmp_path / "b-1"]}
     result = peace_rl.compare(groups, games=100, seed=1, plot=tmp_path / "plot.svg")
     first, second = result["groups"]
     rates = [run["win_rate"] for run in first["runs"]]
     assert first["win_rate"] == pytest.approx(np.mean(rates)) and rates[0] != rates[1]
-    assert np.diff(first["ci95"]) == pytest.approx(12.7062 * abs(rates[0] - rates[1]), abs=1e-5)
+    assert 0 <= first["ci95"][0] < min(rates) and max(rates) < first["ci95"][1] <= 1
+    assert pickle.loads(pickle.dumps(result)).plot()
+    with pytest.warns(UserWarning, match="under other rules"):
+        assert peace_rl.compare(groups, games=3, players=3)["groups"][0]["curve"] is None
     assert first["curve"]["win_rate"][::39] == pytest.approx([0.4, 0.6])
     assert second["ci95"] is result["differences"][0]["ci95"] is None
     assert ElementTree.parse(tmp_path / "plot.svg").getroot().tag.endswith("svg")
@@ -108,3 +114,14 @@ def test_results_show_names_as_text_and_store_as_plain_dictionaries(tmp_path):
         assert (
             pickle.loads(pickle.dumps(result)) == yaml.safe_load(yaml.safe_dump(result)) == result
         )
+
+
+def test_a_model_for_place_plays_but_gives_no_chances_to_win(tmp_path, programs):
+    flags = ["--reward=place", "--games=2", "--set=evaluation.games=4", f"--out={tmp_path}"]
+    subprocess.run([programs / "peace-train", *flags], check=True, capture_output=True)
+    model = tmp_path / "latest.safetensors"
+    assert peace_rl.Agent(model).move(POSITION)
+    with pytest.raises(ValueError, match="trained for place"):
+        peace_rl.analyze(POSITION, model=model)
+    command = [*COMMAND, "analyze", "--position=K4?, 7A?", f"--model={model}"]
+    assert "trained for place" in subprocess.run(command, capture_output=True, text=True).stderr

@@ -27,6 +27,8 @@ def test_the_module_agrees_with_our_inference(model, players, rules):
     logits, values = Network.load(model).evaluate(obs, mask)
     agent, policy = peace_rl.Agent("policy" if model == "shipped" else model), logits.softmax(1)
     assert not policy[~mask].any()
+    actions = peace_rl.torch.Network.load(model).act(obs)
+    assert Network.load(model).act(positions).equal(actions)
     for row, position in enumerate(positions):
         ours = np.roll(agent.win_chances(position), -seat[row])
         # Ours is quantised.
@@ -35,6 +37,8 @@ def test_the_module_agrees_with_our_inference(model, players, rules):
         shares = [policy[row, each.actions].sum() for each in classes]
         [chosen] = (it for it in classes if agent.action(position) in it.actions)
         assert policy[row, chosen.actions].sum() > 0.99 * max(shares)
+        [acted] = (it for it in classes if actions[row] in it.actions)
+        assert policy[row, acted.actions].sum() > 0.9999 * max(shares)
 
 
 @pytest.mark.parametrize("model", MODELS)

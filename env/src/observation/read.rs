@@ -10,7 +10,7 @@ use crate::{
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the messages document the variants")]
 pub enum ObservationError {
-    #[error("no observation of the counted view has {0} values")]
+    #[error("it has {0} values, but only observations of the counted view hold a whole position")]
     Length(usize),
     #[error("an observation's values lie between 0 and 1, but this has {0}")]
     Range(f32),
