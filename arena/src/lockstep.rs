@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use peace_agents::bot::{STAND_IN, move_or_forfeit};
-use peace_env::{Agent, AgentError, Decision, Game, Interrupt, Move, Record, Rng, Rules, Seat};
+use peace_env::{
+    Agent, AgentError, Decision, Game, IllegalMove, Interrupt, Move, Record, Rng, Rules, Seat,
+};
 
 use crate::{ArenaError, Forfeit, StyleCounts};
 
@@ -70,6 +72,14 @@ impl LiveGame {
         Record::score(&played, &forfeits)
     }
 
+    /// The seat that is scored first. The game must be over.
+    pub(crate) fn winner(&self) -> usize {
+        match self.forfeits.is_empty() {
+            true => self.game.position().turn().index(),
+            false => self.places().iter().position(|&place| place == 1).expect("one seat is first"),
+        }
+    }
+
     #[inline]
     fn agent_to_move(&self) -> Option<usize> {
         let position = self.game.position();
@@ -94,7 +104,7 @@ impl LiveGame {
         }
         self.turns += 1;
         let played = match &mut self.record {
-            Some(record) => record.play(&mut self.game, mv, |_| {}),
+            Some(record) => play_recorded(record, &mut self.game, mv),
             None => self.game.play(mv),
         };
         let game = self.number;
@@ -119,6 +129,12 @@ impl LiveGame {
         }
         self.play(mv, STAND_IN, None)
     }
+}
+
+/// Out of line, so that the loop stays small where no record is kept.
+#[inline(never)]
+fn play_recorded(record: &mut Record, game: &mut Game, mv: Move) -> Result<(), IllegalMove> {
+    record.play(game, mv, |_| {})
 }
 
 /// Plays every game to its end.

@@ -145,9 +145,7 @@ impl SimulationTally {
 
     fn add(&mut self, table: &LiveGame) {
         self.turns.add(table.turns as f64);
-        for (wins, place) in self.wins_by_seat.iter_mut().zip(table.places()) {
-            *wins += u64::from(place == 1);
-        }
+        self.wins_by_seat[table.winner()] += 1;
         self.faults += table.forfeits.len() as u64;
         Forfeit::keep_examples(&mut self.forfeits, &table.forfeits);
     }

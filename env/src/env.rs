@@ -408,14 +408,20 @@ impl Env {
         Ok(())
     }
 
-    /// The opponent that is to move, if one is, and what it is asked.
+    /// How many seats after the learner the opponent that is to move sits, if one is.
+    #[inline]
+    pub(crate) fn opponent_distance(&self) -> Option<usize> {
+        let (learner, seat) = (self.state.learner?.index(), self.position().turn().index());
+        let is_due = self.seated.is_some() && seat != learner && !self.has_terminated();
+        is_due.then(|| seat + self.config.rules.players() * usize::from(seat < learner) - learner)
+    }
+
+    /// That opponent, and what it is asked.
     #[inline]
     pub(crate) fn opponents_turn(&mut self) -> Option<(&dyn Agent, Decision<'_>)> {
+        self.opponent_distance()?;
         let (seated, learner) = (self.seated.as_ref()?, self.state.learner?);
         let seat = self.position().turn();
-        if seat == learner || self.has_terminated() {
-            return None;
-        }
         let State { game, agent_rngs, record, .. } = &mut self.state;
         let agent = seated.at(seat, learner, self.config.rules);
         let decision = Decision::new(game.position(), &mut agent_rngs[seat.index()]);

@@ -29,10 +29,14 @@ pub fn step_together(steps: &mut [(&mut Env, usize)]) -> Result<Vec<Step>, EnvEr
 
 /// Lets the opponents move until every learner is to move, or out.
 pub(crate) fn play_opponents(lanes: &mut [Lane]) -> Result<(), EnvError> {
-    loop {
+    // The seats nearest after their learners go first, so that those behind them make one batch.
+    while let Some(nearest) = lanes.iter().filter_map(|(_, env, _)| env.opponent_distance()).min() {
         let mut batches: Vec<(&dyn Agent, Vec<usize>, Vec<Decision>)> = Vec::new();
         for (lane, (_, env, _)) in lanes.iter_mut().enumerate() {
-            let Some((agent, decision)) = env.opponents_turn() else { continue };
+            let is_due = env.opponent_distance() == Some(nearest);
+            let Some((agent, decision)) = is_due.then(|| env.opponents_turn()).flatten() else {
+                continue;
+            };
             let known = batches.iter().position(|(other, ..)| std::ptr::addr_eq(*other, agent));
             let (_, asked, decisions) = match known {
                 Some(index) => &mut batches[index],
@@ -52,14 +56,12 @@ pub(crate) fn play_opponents(lanes: &mut [Lane]) -> Result<(), EnvError> {
                 break;
             }
         }
-        if answers.is_empty() {
-            return Ok(());
-        }
         for (lane, answer) in answers {
             let (index, env, rewards) = &mut lanes[lane];
             env.play_answer(answer, rewards).map_err(|cause| cause.in_env(*index))?;
         }
     }
+    Ok(())
 }
 
 /// Starts each environment's next episode, as [`Env::reset`] does.

@@ -35,6 +35,20 @@ def test_a_function_is_asked_about_all_games_at_once(make):
     assert batches == [256] * 3
 
 
+def test_each_opponent_is_asked_once_for_the_answers_and_once_for_new_deals():
+    asked = Counter()
+
+    def opponent(name):
+        return lambda obs, mask: asked.update([name]) or last_legal(obs, mask)
+
+    envs = peace_rl.VectorEnv(64, opponents=[opponent(name) for name in "abc"])
+    obs, mask, _ = envs.reset(1)
+    for _ in range(100):
+        asked.clear()
+        obs, mask, *_ = envs.step(last_legal(obs, mask))
+        assert max(asked.values()) <= 2
+
+
 @pytest.mark.parametrize("make", MAKERS)
 def test_seats_are_drawn_by_weight_and_a_new_pool_waits_for_the_next_deal(make):
     envs = make(400, opponents=peace_rl.Pool({"random": 3, "greedy": 1, "heuristic": 0}))

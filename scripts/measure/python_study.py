@@ -69,9 +69,9 @@ def pool_steps() -> float:
 
     envs = peace_rl.VectorEnv(256, opponents=[network(seed) for seed in range(3)])
     learner, (obs, mask, _), started = network(3), envs.reset(1), time.perf_counter()
-    for _ in range(100):
+    for _ in range(500):
         obs, mask, *_ = envs.step(learner(obs, mask))
-    return 100 * envs.num_envs / (time.perf_counter() - started)
+    return 500 * envs.num_envs / (time.perf_counter() - started)
 
 
 def pool_speed(release: str) -> bool:
