@@ -4,9 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use peace_agents::bot::{STAND_IN, move_or_forfeit};
-use peace_env::{
-    Agent, AgentError, Decision, Game, IllegalMove, Interrupt, Move, Record, Rng, Rules, Seat,
-};
+use peace_env::{Agent, AgentError, Decision, Game, Interrupt, Move, Record, Rng, Rules, Seat};
 
 use crate::{ArenaError, Forfeit, StyleCounts};
 
@@ -104,7 +102,7 @@ impl LiveGame {
         }
         self.turns += 1;
         let played = match &mut self.record {
-            Some(record) => play_recorded(record, &mut self.game, mv),
+            Some(record) => record.play(&mut self.game, mv, |_| {}),
             None => self.game.play(mv),
         };
         let game = self.number;
@@ -129,12 +127,6 @@ impl LiveGame {
         }
         self.play(mv, STAND_IN, None)
     }
-}
-
-/// Out of line, so that the loop stays small where no record is kept.
-#[inline(never)]
-fn play_recorded(record: &mut Record, game: &mut Game, mv: Move) -> Result<(), IllegalMove> {
-    record.play(game, mv, |_| {})
 }
 
 /// Plays every game to its end.
@@ -164,14 +156,23 @@ pub(crate) fn play_out(
             let (decisions, answers) = (batch.len(), answers.len());
             return Err(ArenaError::BatchLength { agent: agent.name(), decisions, answers });
         }
-        for (live, answer) in batch.drain(..).zip(answers) {
+        for (live, answer) in batch.iter_mut().zip(answers) {
             match answer {
                 Ok(mv) => live.play(mv, agent, (index != stand_in).then_some(nanos))?,
                 Err(_) if interrupt.check().is_err() => return Err(ArenaError::Cancelled),
                 Err(error) => live.forfeit(error, agent, stand_in)?,
             }
-            enqueue(&mut queues, live);
         }
+        // Most games of a simulation go straight back to their one agent.
+        if agents.len() == 1 && index == 0 {
+            let leaves = |live: &mut &mut LiveGame| {
+                live.game.position().is_over() || !live.forfeits.is_empty()
+            };
+            let leaving: Vec<_> = batch.extract_if(.., leaves).collect();
+            std::mem::swap(&mut batch, &mut queues[0]);
+            batch.extend(leaving);
+        }
+        batch.drain(..).for_each(|live| enqueue(&mut queues, live));
     }
     Ok(())
 }
