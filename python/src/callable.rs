@@ -7,7 +7,7 @@ use numpy::{IntoPyArray, PyReadonlyArray1};
 use peace_env::{Agent, AgentError, Decision, History, Layout, Move, Position, Rng, View};
 use pyo3::prelude::*;
 
-use crate::errors::IllegalActionError;
+use crate::errors::{IllegalActionError, all_failed};
 use crate::position::legal_move;
 use crate::record::Record;
 use crate::threads::on_caller;
@@ -82,10 +82,4 @@ impl Agent for Callable {
             Err(raised) => all_failed(raised, decisions.len()),
         }
     }
-}
-
-/// The answers to a batch that failed as a whole. The arena reports the first.
-pub(crate) fn all_failed(raised: PyErr, count: usize) -> Vec<Result<Move, AgentError>> {
-    let others = std::iter::repeat_with(|| Err("its batch failed".into()));
-    std::iter::once(Err(raised.into())).chain(others).take(count).collect()
 }

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 
 use peace_arena::{ArenaError, FileError};
-use peace_env::{AgentError, EnvError};
+use peace_env::{AgentError, EnvError, Move};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -65,4 +65,10 @@ pub(crate) fn from_arena(error: ArenaError) -> PyErr {
         }
         _ => PyRuntimeError::new_err(shown(&message)),
     }
+}
+
+/// The answers to a batch that failed as a whole. The arena reports the first.
+pub(crate) fn all_failed(raised: PyErr, count: usize) -> Vec<Result<Move, AgentError>> {
+    let others = std::iter::repeat_with(|| Err("its batch failed".into()));
+    std::iter::once(Err(raised.into())).chain(others).take(count).collect()
 }

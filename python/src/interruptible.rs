@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use peace_env::{Agent, AgentError, Decision, Interrupt, Move, Position, Rng};
 use pyo3::prelude::*;
 
-use crate::callable::all_failed;
+use crate::errors::all_failed;
 use crate::threads::check_interrupt;
 
 pub(crate) struct Interruptible {
