@@ -1,9 +1,14 @@
 //! The gym-style environment for one game at a time.
 
+mod saved;
+mod start;
+
 use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 
-use crate::notation::format_tag;
+pub use saved::SavedEnv;
+pub(crate) use start::Start;
+
 use crate::{
     Agent, AgentError, Decision, EnvConfig, EnvError, Event, Game, IllegalMove, Move, Opponents,
     Position, Record, Rng, Rules, Seat,
@@ -48,38 +53,6 @@ struct State {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     record: Option<Box<Record>>,
 }
-
-/// A game to go on with, which has been checked.
-pub(crate) struct Start {
-    position: Position,
-    record: Record,
-}
-
-impl Start {
-    pub(crate) fn after(record: &Record, rules: Rules) -> Result<Self, EnvError> {
-        if record.rules != rules {
-            return Err(EnvError::OtherRules { position: record.rules, environment: rules });
-        }
-        let position = record.play_through(|_, _| {})?;
-        if position.is_over() {
-            return Err(EnvError::GameOver);
-        }
-        // Others take the seats, so nobody has forfeited.
-        let mut record = record.history().to_record();
-        record.forfeits.clear();
-        Ok(Self { position, record })
-    }
-}
-
-/// An environment midway, for serde. It holds all but the opponents themselves.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SavedEnv {
-    format: Format,
-    config: EnvConfig,
-    state: State,
-}
-
-format_tag!("peace-env/1");
 
 /// One table. The caller drives every seat, or one learner against [`Opponents`].
 ///
@@ -172,14 +145,7 @@ impl Env {
     ///
     /// A learner without a fixed seat takes the seat to move.
     pub fn reset_to(&mut self, position: &Position, seed: Option<u64>) -> Result<Step, EnvError> {
-        if position.rules() != self.config.rules {
-            return Err(EnvError::OtherRules {
-                position: position.rules(),
-                environment: self.config.rules,
-            });
-        }
-        let record = Record::new(position, Vec::new());
-        self.reset_at(&Start { position: position.clone(), record }, seed)
+        self.reset_at(&Start::at(position, self.config.rules)?, seed)
     }
 
     /// Like [`Env::reset_to`] at the end of `record`, whose turns stay in the episode's history.
@@ -212,46 +178,6 @@ impl Env {
         (fork.state.seed, fork.state.next_game) = (seed, 1);
         fork.seed_opponents(0);
         fork
-    }
-
-    /// The state, ready for serde.
-    pub fn save(&self) -> SavedEnv {
-        SavedEnv { format: Format, config: self.config, state: self.state.clone() }
-    }
-
-    /// Goes on from a saved state. Pass opponents if, and only if, the saved environment had them.
-    ///
-    /// A pool is drawn from again. If it has changed since the deal, or this was a fork, pass the
-    /// [seated ones](Env::seated_opponents) and then [set](Env::set_opponents) the pool.
-    pub fn restore(saved: SavedEnv, opponents: Option<Opponents>) -> Result<Self, EnvError> {
-        let SavedEnv { config, state, .. } = saved;
-        opponents.iter().try_for_each(|opponents| opponents.check(config.rules))?;
-        let (players, position) = (config.rules.players(), state.game.position());
-        let seated = |learner: Seat| {
-            learner.index() < players
-                && state.agent_rngs.len() == players
-                && (!state.running || position.turn() == learner)
-        };
-        if position.rules() != config.rules || !state.learner.is_none_or(seated) {
-            return Err(EnvError::Restore("its game does not fit its options".into()));
-        }
-        let leads_here = |record: &Record| record.play_through(|_, _| {}).as_ref() == Ok(position);
-        if !state.record.as_deref().is_none_or(leads_here) {
-            return Err(EnvError::Restore("its record does not lead to its game".into()));
-        }
-        match (state.learner, &opponents) {
-            (Some(_), None) => return Err(EnvError::Restore("it needs its opponents".into())),
-            (None, Some(_)) if state.running => {
-                return Err(EnvError::Restore("it had no opponents".into()));
-            }
-            _ => {}
-        }
-        let mut env = Self { config, opponents, seated: None, state };
-        env.seat_opponents(env.state.next_game.wrapping_sub(1));
-        if env.state.record.is_none() && env.state.running {
-            env.start_record(None);
-        }
-        Ok(env)
     }
 
     pub(crate) fn has_opponents(&self) -> bool {
