@@ -3,31 +3,13 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 
-# Downloads are kept per user, so that every checkout shares them.
-PEACE_CACHE="${PEACE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/peace}"
-
-say() { printf '==> %s\n' "$*" >&2; }
-
-fail() {
-  printf 'error: %s\n' "$*" >&2
-  exit 1
-}
-
-# need COMMAND HOW_TO_GET_IT
-need() { command -v "$1" >/dev/null 2>&1 || fail "$1 is missing. $2"; }
+# shellcheck source=cli/scripts/basics.sh
+source cli/scripts/basics.sh
 
 need_rust() { need cargo "Install Rust from https://rustup.rs"; }
 
 need_cxx() {
   need "${CXX:-c++}" "Install a C++ compiler: 'apt install g++', 'dnf install gcc-c++' or 'xcode-select --install'."
-}
-
-need_python() {
-  local advice="Install Python 3.11 or later: 'apt install python3 python3-venv' or https://www.python.org"
-  need python3 "$advice"
-  python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || fail "This Python is too old. $advice"
-  python3 -c 'import ensurepip, venv' 2>/dev/null ||
-    fail "Python's venv module is missing. Install it: 'apt install python3-venv'."
 }
 
 # python_tools NAME REQUIREMENTS_FILE: prints the bin folder of a cached environment holding them.
@@ -53,25 +35,43 @@ python_package() {
 
 WASM=wasm32-unknown-unknown
 
-# Finds or installs a Rust that has the target for a browser, and puts it on the PATH.
-need_wasm_rust() {
-  local conda_rust="$PEACE_CACHE/rust-wasm"
-  need_rust
-  [[ ! -d $(rustc --print target-libdir --target "$WASM" 2>/dev/null) ]] || return 0
-  if [[ ! -d $conda_rust/lib/rustlib/$WASM ]]; then
-    if command -v rustup >/dev/null && rustup target add "$WASM" >&2; then return 0; fi
-    need micromamba "Or install Rust's target for a browser: 'rustup target add $WASM'."
-    say "Installing a Rust that has $WASM into $conda_rust"
-    micromamba create --yes --quiet --prefix "$conda_rust" --override-channels --channel conda-forge \
-      rust=1.96 "rust-std-$WASM" >&2
+# Puts conda-forge's Rust on the PATH, for machines on which rustup can add no target.
+use_conda_rust() {
+  local folder="$PEACE_CACHE/rust-cross"
+  if [[ ! -d $folder/lib/rustlib/src ]]; then
+    need micromamba "Or install rustup, which can add Rust's other targets: https://rustup.rs"
+    say "Installing a Rust with other targets into $folder"
+    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge \
+      rust=1.96 rust-src rust-std-{"$WASM",x86_64-pc-windows-msvc,aarch64-apple-darwin} >&2
   fi
-  PATH="$conda_rust/bin:$PATH"
+  PATH="$folder/bin:$PATH"
+}
+
+has_target() { [[ -d $(rustc --print target-libdir --target "$1" 2>/dev/null) ]]; }
+
+# need_target TARGET: adds it to this Rust, or else puts another on the PATH.
+need_target() {
+  need_rust
+  has_target "$1" && return
+  if [[ ! -d $PEACE_CACHE/rust-cross ]] && command -v rustup >/dev/null; then
+    rustup target add "$1" >&2 && return
+  fi
+  use_conda_rust
+}
+
+# debian_tool COMMAND PACKAGES...: as root on Debian, installs a missing command.
+debian_tool() {
+  command -v "$1" >/dev/null && return
+  [[ $EUID == 0 ]] && command -v apt-get >/dev/null || return 1
+  say "Installing ${*:2}"
+  apt-get update -qq >&2 &&
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${@:2}" >/dev/null
 }
 
 # wasm_cargo COMMAND ARGUMENTS...: cargo for a browser. What it builds holds no local path, and has
 # a folder of its own, because this compiler may not be the one that built the rest.
 wasm_cargo() (
-  need_wasm_rust
+  need_target "$WASM"
   wasm_flags=(-Ctarget-feature=+simd128 "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo")
   for sources in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*; do
     wasm_flags+=("--remap-path-prefix=$sources=crates")

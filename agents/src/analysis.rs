@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use peace_env::{Decision, Move, Position, Rng};
+use peace_env::{Decision, Interrupt, Move, Position, Rng};
 use peace_models::{Evaluator, EvaluatorError, Model};
 use serde::Serialize;
 
 use crate::budget::Spending;
+use crate::endgame::SolvedMove;
 use crate::search::{Searcher, Settings, search_each};
 use crate::{Budget, endgame};
 
@@ -31,6 +32,9 @@ pub struct MoveValue {
     pub mv: Move,
     /// From 0 to 1.
     pub win_probability: f64,
+    /// The mover's mean place, where 1 is the winner's, if the position was solved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mean_place: Option<f64>,
     /// Each seat's chance to win after the move, by seat number.
     #[serde(skip)]
     pub win_chances: Vec<f64>,
@@ -46,9 +50,11 @@ pub struct MoveValue {
 pub struct Analysis {
     /// Every legal move, best first; none unless the position waits for a move.
     pub moves: Vec<MoveValue>,
-    /// Each seat's chance to win after the best move, by seat number.
+    /// Each seat's chance to win after the best move, by seat number. In a solved position it is
+    /// the mean over the moves that are equally best.
     pub win_chances: Vec<f64>,
-    /// Whether the figures are those of perfect play rather than estimates.
+    /// Whether the figures are those of perfect play rather than estimates. With three or more in,
+    /// [`solve_crowded`](endgame::solve_crowded) says what that assumes.
     pub exact: bool,
 }
 
@@ -85,14 +91,10 @@ pub fn analyze_played(
     let (mut analyses, mut budgets) = (Vec::new(), Vec::new());
     for &mut Decision { position, interrupt, .. } in &mut *decisions {
         let spending = Spending::start(budget);
-        let nodes = endgame::allowance(position, nodes.clamp(FEWEST_NODES, MOST_NODES));
-        let solution = endgame::solve_until(position, nodes, interrupt).ok();
+        let solution = solve(position, nodes.clamp(FEWEST_NODES, MOST_NODES), interrupt);
         interrupt.check()?;
         budgets.push(solution.is_none().then(|| spending.rest()));
-        analyses.push(solution.map(|moves| {
-            let moves: Vec<_> = moves.into_iter().map(|found| solved(position, found)).collect();
-            Analysis { win_chances: moves[0].win_chances.clone(), moves, exact: true }
-        }));
+        analyses.push(solution);
     }
     let positions: Vec<_> = decisions.iter().map(|decision| decision.position).collect();
     let shortlist = |index: usize| {
@@ -113,14 +115,23 @@ pub fn analyze_played(
     Ok(analyses.into_iter().flatten().collect())
 }
 
-fn solved(position: &Position, (mv, win_probability): (Move, f64)) -> MoveValue {
-    let chance = |seat| match seat == position.turn() {
-        true => win_probability,
-        false if position[seat].is_in() => 1.0 - win_probability,
-        false => 0.0,
+fn solve(position: &Position, nodes: u64, interrupt: Interrupt) -> Option<Analysis> {
+    let nodes = endgame::allowance(position, nodes);
+    let solved = endgame::solve_crowded(position, nodes, interrupt).ok()?;
+    let best = &solved[..solved.partition_point(|it| it.is_as_good_as(&solved[0]))];
+    let mean = |seat: usize| {
+        let first = best[0].win_chances[seat];
+        first + best.iter().map(|it| it.win_chances[seat] - first).sum::<f64>() / best.len() as f64
     };
-    let win_chances = position.rules().seats().map(chance).collect();
-    MoveValue { mv, win_probability, win_chances, line: vec![mv] }
+    let win_chances = (0..position.rules().players()).map(mean).collect();
+    let value = |SolvedMove { mv, win_probability, mean_place, win_chances }| MoveValue {
+        mv,
+        win_probability,
+        mean_place: Some(mean_place),
+        win_chances,
+        line: vec![mv],
+    };
+    Some(Analysis { moves: solved.into_iter().map(value).collect(), win_chances, exact: true })
 }
 
 fn settings(position: &Position, budget: Budget, shortlist_with: Option<Move>) -> Settings {
@@ -151,12 +162,14 @@ fn searched<'a>(
     search: &Searcher,
     classes: impl Iterator<Item = (Move, &'a [f32])>,
 ) -> Vec<MoveValue> {
-    let found = |(mv, after)| (position.class_of(mv), (widened(after), search.line(mv)));
+    let found = |(mv, after): (_, &[f32])| {
+        (position.class_of(mv), (widened(&after[..position.rules().players()]), search.line(mv)))
+    };
     let by_class: HashMap<_, _> = classes.map(found).collect();
     let value = |mv| {
         let (win_chances, line) = by_class.get(&position.class_of(mv))?.clone();
         let win_probability = win_chances[position.turn().index()];
-        Some(MoveValue { mv, win_probability, win_chances, line })
+        Some(MoveValue { mv, win_probability, mean_place: None, win_chances, line })
     };
     let mut moves: Vec<_> = position.legal_moves().iter().filter_map(value).collect();
     moves.sort_by(|a, b| b.win_probability.total_cmp(&a.win_probability));

@@ -1,21 +1,34 @@
-//! Opponents for people, from `beginner` to `champion`.
+//! Opponents for people, from `beginner` to `strong`.
 
-use peace_env::{Agent, AgentError, Decision, Interrupt, Move, MoveClass, Position, Rng};
-use peace_models::{Model, MoveLogit};
+use std::sync::Arc;
+
+use peace_env::{Agent, AgentError, Decision, Move, MoveClass, Position, Rng};
+use peace_models::{Evaluator, Model, MoveLogit};
 
 use crate::policy::{evaluate, favourite};
-use crate::{Budget, Policy, Search, endgame};
+use crate::search::AS_GOOD_AS_WON;
+use crate::{Budget, Policy, Search};
 
 const STRONG: Budget = Budget::Sims(32);
-/// The solver's cap: about half of the champion's time.
-const CHAMPION_NODES: u64 = 200_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Level {
     Beginner,
     Casual,
     Strong,
-    Champion,
+}
+
+impl Level {
+    pub(crate) fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+/// A level, with the model that it plays by.
+#[derive(Clone, Debug)]
+pub(crate) struct LevelAgent {
+    pub(crate) level: Level,
+    pub(crate) model: Arc<Model>,
 }
 
 /// How often, in percent, a player thinks of each move of a kind.
@@ -27,13 +40,22 @@ struct NoticeRates {
     sacrifices: usize,
     /// Of passing while there is a card to flip.
     waiting: usize,
+    /// Whether it notices every move once its game is as good as won or lost.
+    finishes: bool,
 }
 
-const BEGINNER: NoticeRates = NoticeRates { wins: 38, ties: 5, sacrifices: 0, waiting: 0 };
-const CASUAL: NoticeRates = NoticeRates { wins: 75, ties: 30, sacrifices: 10, waiting: 30 };
+const BEGINNER: NoticeRates =
+    NoticeRates { wins: 38, ties: 5, sacrifices: 0, waiting: 0, finishes: false };
+const CASUAL: NoticeRates =
+    NoticeRates { wins: 75, ties: 30, sacrifices: 10, waiting: 30, finishes: true };
 
 impl NoticeRates {
-    fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
+    fn choose(
+        &self,
+        model: &Model,
+        position: &Position,
+        rng: &mut Rng,
+    ) -> Result<Move, AgentError> {
         let can_flip = position.check(Move::Flip).is_ok();
         let noticed = |choice: &&MoveLogit| {
             let percent = match position.class_of(choice.mv) {
@@ -45,40 +67,31 @@ impl NoticeRates {
             };
             rng.below(100) < percent
         };
-        evaluate(&*Model::shipped(), &[position], |evaluations| {
-            let moves = evaluations.moves(0);
-            favourite(moves.iter().filter(noticed)).or_else(|| favourite(moves))
+        // A model that does not play for place plays as it did when it came out.
+        let finishes = self.finishes && model.reads_styles();
+        evaluate(model, &[position], |evaluations| {
+            let (moves, chance) =
+                (evaluations.moves(0), evaluations.win_chances(0)[position.turn().index()]);
+            match finishes && chance.max(1.0 - chance) > AS_GOOD_AS_WON {
+                true => favourite(moves),
+                false => favourite(moves.iter().filter(noticed)).or_else(|| favourite(moves)),
+            }
         })?
         .ok_or_else(crate::no_move)
     }
 }
 
-/// About 50 ms on one core. An evaluation costs about as much as its seats and two more.
-fn champions_budget(position: &Position) -> Budget {
-    // WebAssembly is several times slower, and a phone must still answer within a second.
-    const WORK: u32 = if cfg!(target_arch = "wasm32") { 15_000 } else { 30_000 };
-    Budget::Sims(WORK / (position.players_in() as u32 + 2))
-}
-
-/// Of equally good moves it takes the policy's choice, since an opponent may yet go wrong.
-fn perfect_move(position: &Position, interrupt: Interrupt) -> Option<Move> {
-    if !endgame::is_endgame(position) {
-        return None;
-    }
-    let mut moves =
-        evaluate(&*Model::shipped(), &[position], |found| found.moves(0).to_vec()).ok()?;
-    moves.sort_by(|a, b| b.logit.total_cmp(&a.logit));
-    let nodes = endgame::allowance(position, CHAMPION_NODES);
-    endgame::best_move(position, moves.iter().map(|choice| choice.mv), nodes, interrupt).ok()
-}
-
-impl Agent for Level {
+impl Agent for LevelAgent {
     fn name(&self) -> String {
-        format!("{self:?}").to_lowercase()
+        self.level.name()
     }
 
     fn model_hash(&self) -> Option<String> {
-        Some(Model::shipped().hash().into())
+        self.model.model_hash()
+    }
+
+    fn uses_history(&self) -> bool {
+        self.level == Level::Strong && self.model.reads_styles()
     }
 
     fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
@@ -86,17 +99,13 @@ impl Agent for Level {
     }
 
     fn decide(&self, decision: &mut Decision<'_>) -> Result<Move, AgentError> {
-        let position = decision.position;
-        match self {
-            Level::Beginner => BEGINNER.choose(position, decision.rng),
-            Level::Casual => CASUAL.choose(position, decision.rng),
+        let (position, model) = (decision.position, &self.model);
+        match self.level {
+            Level::Beginner => BEGINNER.choose(model, position, decision.rng),
+            Level::Casual => CASUAL.choose(model, position, decision.rng),
             // While the main pile lasts, a search does not improve on the policy.
-            _ if position.main_pile() > 0 => Policy::new(Model::shipped()).decide(decision),
-            Level::Strong => Search::new(Model::shipped(), STRONG).decide(decision),
-            Level::Champion => match perfect_move(position, decision.interrupt) {
-                Some(mv) => Ok(mv),
-                None => Search::new(Model::shipped(), champions_budget(position)).decide(decision),
-            },
+            _ if position.main_pile() > 0 => Policy::new(model.clone()).decide(decision),
+            Level::Strong => Search::new(model.clone(), STRONG).decide(decision),
         }
     }
 }

@@ -11,9 +11,11 @@
 //! # Ok::<(), Box<dyn std::error::Error + Send + Sync>>(())
 //! ```
 
+mod adapt;
 mod analysis;
 pub mod bot;
 mod budget;
+mod champion;
 pub mod endgame;
 mod greedy;
 mod heuristic;

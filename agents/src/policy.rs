@@ -7,12 +7,14 @@ use std::sync::Arc;
 use peace_env::{Agent, AgentError, Decision, Move, Position, Rng};
 use peace_models::{Evaluations, Evaluator, EvaluatorError, Model, MoveLogit};
 
+use crate::adapt::adapted;
 use crate::answers;
 
 /// Plays the move that the network's policy likes best.
 #[derive(Clone, Debug)]
 pub struct Policy {
     evaluator: Arc<dyn Evaluator>,
+    adapts: bool,
 }
 
 impl Policy {
@@ -23,7 +25,13 @@ impl Policy {
 
     /// Plays with any network.
     pub fn with_evaluator(evaluator: Arc<dyn Evaluator>) -> Self {
-        Self { evaluator }
+        Self { evaluator, adapts: true }
+    }
+
+    /// Sets whether it reads its rivals' styles from the game so far, if its network can. By default
+    /// it does.
+    pub fn with_adaptation(self, adapts: bool) -> Self {
+        Self { adapts, ..self }
     }
 }
 
@@ -57,12 +65,25 @@ impl Agent for Policy {
         self.evaluator.model_hash()
     }
 
-    fn choose(&self, position: &Position, _: &mut Rng) -> Result<Move, AgentError> {
-        let best = evaluate(&*self.evaluator, &[position], |found| favourite(found.moves(0)));
+    fn uses_history(&self) -> bool {
+        self.adapts && self.evaluator.reads_styles()
+    }
+
+    fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
+        self.decide(&mut Decision::new(position, rng))
+    }
+
+    fn decide(&self, decision: &mut Decision<'_>) -> Result<Move, AgentError> {
+        let adapted = self.adapts.then(|| adapted(&*self.evaluator, decision)).flatten();
+        let evaluator = adapted.as_deref().unwrap_or(&*self.evaluator);
+        let best = evaluate(evaluator, &[decision.position], |found| favourite(found.moves(0)));
         best?.ok_or_else(crate::no_move)
     }
 
     fn choose_batch(&self, decisions: &mut [Decision<'_>]) -> Vec<Result<Move, AgentError>> {
+        if self.uses_history() {
+            return decisions.iter_mut().map(|decision| self.decide(decision)).collect();
+        }
         let positions: Vec<_> = decisions.iter().map(|decision| decision.position).collect();
         let best = evaluate(&*self.evaluator, &positions, |found| {
             (0..found.len()).map(|index| favourite(found.moves(index))).collect()

@@ -3,12 +3,12 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use peace_env::{Agent, Interrupt, Record, Rules};
+use peace_env::{Agent, Interrupt, Record, Rules, Seat};
 use peace_models::{Evaluator, Model};
 
 use crate::judge::Judge;
 use crate::lockstep::{GAMES_AT_ONCE, LiveGame, play_out};
-use crate::luck::{LuckMeter, total_luck};
+use crate::luck::luck_of_game;
 use crate::pipeline::{TaskSize, in_order};
 use crate::seating::Seating;
 use crate::{ArenaError, Cancel, CostlyMove, DealResult, GameResult, StyleCounts};
@@ -238,7 +238,6 @@ impl Match {
     ) -> Result<DealResult, ArenaError> {
         let styles = vec![StyleCounts::default(); lineup.len()];
         let mut deal = DealResult { number, lineup, games: Vec::new(), styles };
-        let mut meter = self.luck.as_deref().map(LuckMeter::new);
         for (game, table) in tables.iter_mut().enumerate() {
             interrupt.check().map_err(|_| ArenaError::Cancelled)?;
             let styles = by_entrant(std::mem::take(&mut table.styles), game);
@@ -246,14 +245,10 @@ impl Match {
             let (mut luck, mut costly_moves) = (None, Vec::new());
             if let Some(record) = table.record.as_ref().filter(|_| self.looks_back()) {
                 let replay = record.replay()?;
-                if let Some(meter) = &mut meter {
-                    let mut cards = Vec::new();
-                    // At a large table one game takes many seconds.
-                    for turns in replay.turns.chunks(2048 / deal.lineup.len()) {
-                        interrupt.check().map_err(|_| ArenaError::Cancelled)?;
-                        cards.extend(meter.measure(turns).map_err(ArenaError::of_evaluator)?);
-                    }
-                    let by_seat = total_luck(cards.iter().flatten(), deal.lineup.len());
+                if let Some(evaluator) = self.luck.as_deref() {
+                    let first_entrant = (self.rules, Seat(game as u8));
+                    let by_seat = luck_of_game(evaluator, &replay.turns, first_entrant, interrupt)
+                        .map_err(ArenaError::of_evaluator)?;
                     luck = Some(by_entrant(by_seat, game));
                 }
                 if let Some((evaluator, _)) = &self.costly_moves {

@@ -76,6 +76,7 @@ impl Finding {
             true => {
                 (best.mv, cost, with_move.iter().zip(&best.win_chances).map(towards_best).collect())
             }
+            false if exact && in_hindsight.abs() < 1e-9 => (turn.mv, 0.0, best.win_chances.clone()),
             false => (turn.mv, 0.0, with_move),
         };
         let (mv, judgement, chances) = (turn.mv, Judgement::of(cost), after);

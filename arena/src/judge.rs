@@ -49,14 +49,18 @@ impl Judge<'_> {
         let played: Vec<_> = turns.iter().map(|turn| turn.mv).collect();
         let analyses = self.analyze(turns.iter().map(|turn| &turn.before), &played, budget)?;
         let compare = |(turn, analysis): (&&ReplayedTurn, Analysis)| {
-            let Analysis { moves, exact, .. } = analysis;
+            let Analysis { moves, win_chances, exact, .. } = analysis;
             let played = moves.iter().find(|value| value.mv == turn.mv);
             let played = played.expect("the move played is analysed");
             let cost = (moves[0].win_probability - played.win_probability).max(0.0);
-            let [best, played] = match cost > 0.0 {
+            let [mut best, played] = match cost > 0.0 {
                 true => [&moves[0], played].map(|value| Prospect::of(&turn.before, value, exact)),
                 false => [played; 2].map(Prospect::bare),
             };
+            if exact {
+                // The others' chances depend on which of several best moves is made.
+                best.win_chances = win_chances;
+            }
             Comparison { best, played, cost, exact }
         };
         Ok(turns.iter().zip(analyses).map(compare).collect())

@@ -1,7 +1,7 @@
 //! What each card did to the players' chances.
 
-use peace_env::{Event, Position, Rank, ReplayedTurn, Seat, Status};
-use peace_models::{Evaluations, Evaluator, EvaluatorError};
+use peace_env::{Event, Interrupt, Position, Rank, ReplayedTurn, Rules, Seat, Status};
+use peace_models::{Evaluations, Evaluator, EvaluatorError, Styles};
 use serde::{Deserialize, Serialize};
 
 /// A card that was turned up, against the average card that it could have been.
@@ -86,6 +86,27 @@ fn cards_of(turn: &ReplayedTurn) -> impl Iterator<Item = Rank> {
     turn.events.iter().filter_map(Event::turned_card)
 }
 
+/// Each seat's luck over a whole game, by values that know what `viewer` has seen of its rivals.
+///
+/// They adapt only to moves that came before the card, so luck still averages zero.
+pub(crate) fn luck_of_game(
+    evaluator: &dyn Evaluator,
+    turns: &[ReplayedTurn],
+    (rules, viewer): (Rules, Seat),
+    interrupt: Interrupt,
+) -> Result<Vec<f64>, EvaluatorError> {
+    let (mut styles, mut cards) = (Styles::new(rules, viewer), Vec::new());
+    let adapts = evaluator.reads_styles() && rules.players() <= Styles::LARGEST_TABLE;
+    // At a large table one game takes many seconds.
+    for turns in turns.chunks(if adapts { rules.players() } else { 2048 / rules.players() }) {
+        interrupt.check()?;
+        let adapted = adapts.then(|| evaluator.adapted(&styles)).flatten();
+        cards.extend(LuckMeter::new(adapted.as_deref().unwrap_or(evaluator)).measure(turns)?);
+        turns.iter().filter(|_| adapts).for_each(|turn| styles.observe(&turn.before, turn.mv));
+    }
+    Ok(total_luck(cards.iter().flatten(), rules.players()))
+}
+
 /// Each seat's luck from all of `cards`.
 pub(crate) fn total_luck<'a>(cards: impl Iterator<Item = &'a CardLuck>, seats: usize) -> Vec<f64> {
     cards.fold(vec![0.0; seats], |mut totals, card| {
@@ -96,8 +117,7 @@ pub(crate) fn total_luck<'a>(cards: impl Iterator<Item = &'a CardLuck>, seats: u
 
 #[cfg(test)]
 mod tests {
-    use peace_env::{Game, Rng, Rules, View};
-
+    use peace_env::{Game, Rng, View};
     use peace_models::Model;
 
     use super::*;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use peace_agents::{AgentSpec, SpecError};
 use peace_env::{Agent, Rules};
 use peace_models::Model;
 
@@ -63,6 +64,8 @@ pub struct Request {
     pub cancel: Cancel,
     /// Whether few agents should play at a time, because their models are not all in memory.
     pub(crate) loads_on_demand: bool,
+    /// Stands in for the shipped model, in a match that an earlier release began.
+    pub(crate) shipped: Option<Arc<Model>>,
 }
 
 impl Request {
@@ -88,6 +91,28 @@ impl Request {
             batch: None,
             cancel: Cancel::default(),
             loads_on_demand: false,
+            shipped: None,
         }
+    }
+
+    pub(crate) fn shipped(&self) -> Arc<Model> {
+        self.shipped.clone().unwrap_or_else(Model::shipped)
+    }
+
+    /// Puts `model` wherever the shipped one would play or judge.
+    pub(crate) fn replace_shipped(&mut self, model: Arc<Model>) -> Result<(), SpecError> {
+        let today = Model::shipped();
+        for agent in &mut self.agents {
+            if agent.model_hash().as_deref() == Some(today.hash())
+                && let Ok(spec) = agent.name().parse::<AgentSpec>()
+            {
+                *agent = spec.build_with_shipped(model.clone())?;
+            }
+        }
+        if matches!(&self.luck, Luck::By(judge) if judge.hash() == today.hash()) {
+            self.luck = Luck::By(model.clone());
+        }
+        self.shipped = Some(model);
+        Ok(())
     }
 }

@@ -40,7 +40,7 @@ impl Schedule {
         let luck = match (request.format, &request.luck) {
             (Format::Simulation | Format::Tournament, _) | (_, Luck::Off) => None,
             (_, Luck::By(model)) => Some(model.clone()),
-            _ => (request.rules.players() <= LARGEST_TABLE_WITH_LUCK).then(Model::shipped),
+            _ => (request.rules.players() <= LARGEST_TABLE_WITH_LUCK).then(|| request.shipped()),
         };
         let usual_games = match request.format {
             _ if request.sprt.is_some() => 1_000_000,
@@ -107,7 +107,7 @@ impl Schedule {
 
     /// The models that judge the games, by their task.
     pub(crate) fn judges(&self) -> impl Iterator<Item = (&'static str, Arc<Model>)> {
-        let costliest = self.request.costliest.map(|_| ("costliest", Model::shipped()));
+        let costliest = self.request.costliest.map(|_| ("costliest", self.request.shipped()));
         self.luck.clone().map(|model| ("luck", model)).into_iter().chain(costliest)
     }
 
@@ -162,7 +162,7 @@ impl Schedule {
             _ => Match::against_mix(rules, agent(0), agents[1..].to_vec())?,
         };
         if let Some(count) = costliest.filter(|_| pair.is_none()) {
-            contest = contest.with_costly_moves(Model::shipped(), count);
+            contest = contest.with_costly_moves(self.request.shipped(), count);
         }
         contest = self.luck.iter().cloned().fold(contest, Match::with_luck);
         let one_deal = (self.request.loads_on_demand && pair.is_none()).then_some(1);

@@ -108,10 +108,14 @@ fn print(estimate: &Estimate, budget: Budget) -> io::Result<()> {
             None => classes.push((position.class_of(mv), mv, chance, String::new())),
         }
     }
-    writeln!(out, "  chance  move")?;
+    // In a duel the place follows from the chance.
+    let place = |mv| estimate.mean_place(mv).filter(|_| position.players_in() > 2);
+    let has_places = moves.first().is_some_and(|&(mv, _)| place(mv).is_some());
+    writeln!(out, "  chance{}  move", if has_places { "  place" } else { "" })?;
     for (_, mv, chance, alike) in classes {
         let action = narrator.describe(position, mv);
-        writeln!(out, "  {:>6}  {mv:<6} {action}{alike}", percent(chance))?;
+        let place = place(mv).map(|place| format!("{place:>7.2}")).unwrap_or_default();
+        writeln!(out, "  {:>6}{place}  {mv:<6} {action}{alike}", percent(chance))?;
     }
     writeln!(out)?;
     if let Some(hint) = estimate.hint(&narrator) {

@@ -25,7 +25,7 @@ pub(crate) struct Args {
     /// The agent that answers
     #[arg(value_name = "SPEC")]
     agent: AgentSpec,
-    /// For the choices in requests that bring no seed [default: random]
+    /// Random seed for requests that have none [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]

@@ -29,7 +29,7 @@ pub(crate) struct Args {
     command: Vec<String>,
     #[command(flatten)]
     time: TimeArgs,
-    /// Gives the same positions again [default: random]
+    /// Random seed, to repeat the same positions [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Print one JSON object

@@ -48,16 +48,16 @@ pub(crate) struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sequential test")]
 struct TestArgs {
-    /// Stop as soon as it is settled whether the agent is better than the table
+    /// Run a sequential probability ratio test: stop once it shows whether the agent is better than the table
     #[arg(long, requires = "against")]
     sprt: bool,
     /// The gain over an even share to look for; 0.02 is two percentage points
     #[arg(long, value_name = "RATE", default_value_t = Sprt::MARGIN, requires = "sprt")]
     margin: f64,
-    /// The chance of "better" for an agent that is not
+    /// The false positive rate: the chance of "better" for an agent that is not
     #[arg(long, value_name = "RATE", default_value_t = Sprt::ERROR_RATE, requires = "sprt")]
     alpha: f64,
-    /// The chance of "not better" for an agent that is better by the margin
+    /// The false negative rate: the chance of "not better" for an agent that is better by the margin
     #[arg(long, value_name = "RATE", default_value_t = Sprt::ERROR_RATE, requires = "sprt")]
     beta: f64,
 }

@@ -6,8 +6,8 @@ use std::process::Command;
 use anyhow::{Context, ensure};
 
 const SCRIPTS: [(&str, &str); 2] = [
-    ("common.sh", include_str!("../../scripts/common.sh")),
-    ("libtorch", include_str!("../../scripts/libtorch")),
+    ("basics.sh", include_str!("../scripts/basics.sh")),
+    ("libtorch", include_str!("../scripts/libtorch")),
 ];
 
 #[derive(clap::Args)]
@@ -17,11 +17,10 @@ pub(crate) struct Args {}
 
 pub(crate) fn run(_: Args) -> anyhow::Result<()> {
     let scratch = tempfile::tempdir().context("cannot make a temporary folder")?;
-    let folder = scratch.path().join("scripts");
-    fs::create_dir(&folder)
-        .and_then(|()| {
-            SCRIPTS.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))
-        })
+    let folder = scratch.path();
+    SCRIPTS
+        .iter()
+        .try_for_each(|(name, text)| fs::write(folder.join(name), text))
         .with_context(|| format!("cannot write to {}", folder.display()))?;
     let status = Command::new("bash").arg(folder.join("libtorch")).status();
     ensure!(status.context("cannot run bash")?.success(), "libtorch was not fetched");

@@ -55,7 +55,7 @@ enum Command {
     Tournament(tournament::Args),
     /// Play many games with the same agent in every seat
     Simulate(simulate::Args),
-    /// Give each legal move of a position its chance to win
+    /// Show the chance to win after each legal move of a position
     Analyze(analyze::Args),
     /// Show a recorded game's mistakes and luck
     Review(review::Args),

@@ -15,14 +15,14 @@ use crate::{files, screen};
 
 const EXAMPLES: &str = "\
 Examples:
-  peace replay game.jsonl                       tell every turn
+  peace replay game.jsonl                       describe every turn
   peace replay games.jsonl --summary            check them all, with a line for each
   peace replay games.jsonl --game 3 --tables    draw the table after every turn";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Records or a saved game, packed if the name ends in .gz; - reads standard input
+    /// Records or a saved game, gzipped if the name ends in .gz; - reads standard input
     file: PathBuf,
     /// Only this game, counting from 1
     #[arg(long, value_name = "N")]

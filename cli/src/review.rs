@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use console::{Alignment, measure_text_width, pad_str, style};
 use peace_arena::{Review, Reviewer};
 use peace_env::{Record, Replay, Seat};
+use peace_table::coach::CROWDED_BASIS;
 use peace_table::narration::words::count;
 use peace_table::narration::{Kind, Narrator, join, percent, position_after};
 use peace_table::review::{self, Ledger, StrokeOfLuck};
@@ -34,7 +35,7 @@ otherwise.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Records, a game a line, or a saved game; - reads standard input
+    /// Records, one game per line, or a saved game; - reads standard input
     file: PathBuf,
     /// The game to review, counting from 1
     #[arg(long, value_name = "N", default_value = "1")]
@@ -45,7 +46,7 @@ pub(crate) struct Args {
     /// How many of the costliest moves to list
     #[arg(long, value_name = "N", default_value_t = 5)]
     top: usize,
-    /// How many threads think at once; the review is the same on any number [default: one a core]
+    /// Threads to search on; the review is the same on any number [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// Print one JSON object, with every turn
@@ -171,7 +172,11 @@ impl Page<'_> {
                 option(turn.best, turn.win_probability + turn.cost),
                 100.0 * turn.cost,
                 judgement.unwrap_or_default(),
-                if turn.exact { ", exact" } else { "" },
+                match (turn.exact, played.before.players_in()) {
+                    (false, _) => String::new(),
+                    (true, 2) => ", exact".into(),
+                    (true, _) => format!(", exact{CROWDED_BASIS}"),
+                },
             );
             paragraph(&format!("{:>4}. ", index + 1), &text)?;
         }

@@ -7,19 +7,19 @@ use peace_agents::Budget;
 use peace_models::Model;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Thinking")]
+#[command(next_help_heading = "Search")]
 pub(crate) struct ThinkingArgs {
-    /// Positions to evaluate for a move
+    /// Search simulations for each move
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
     sims: Option<u32>,
     /// Milliseconds to think about a move; the result then depends on the clock
     #[arg(long, value_name = "N", conflicts_with = "sims")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=3_600_000))]
     ms: Option<u32>,
-    /// The model that judges [default: the shipped one]
+    /// The model that evaluates positions [default: the shipped one]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
-    /// Seeds the search
+    /// Random seed for the search
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub(crate) seed: u64,
 }

@@ -42,13 +42,13 @@ pub(crate) struct Args {
     /// Won cards go under the stack unshuffled, so that a game can be endless
     #[arg(long)]
     fixed_order: bool,
-    /// Gives the same games again [default: random]
+    /// Random seed, to repeat the same games [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Threads to play on, 1 to 1024 [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Tell one game round by round
+    /// Describe one game round by round
     #[arg(long, conflicts_with_all = ["games", "json"])]
     show: bool,
     /// Print one JSON object

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use peace_env::{Move, Position, Seat};
+use peace_env::{Move, Position, Reward, Seat};
 
 /// Logits are kept within this, so that no sum or difference of them overflows.
 pub(crate) const MAX_LOGIT: f32 = 1e9;
@@ -33,10 +33,17 @@ pub enum BadEvaluation {
 /// What an [`Evaluator`](crate::Evaluator) writes. Reuse one, and it allocates nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Evaluations {
-    /// Each position's part of `win_chances`, and of `moves`.
-    pub(crate) parts: Vec<[Range<usize>; 2]>,
-    pub(crate) win_chances: Vec<f32>,
+    parts: Vec<Part>,
+    pub(crate) values: Vec<f32>,
     pub(crate) moves: Vec<MoveLogit>,
+}
+
+/// Where one position's answer lies in the lists.
+#[derive(Clone, Debug)]
+struct Part {
+    players: usize,
+    values: Range<usize>,
+    moves: Range<usize>,
 }
 
 impl Evaluations {
@@ -60,9 +67,9 @@ impl Evaluations {
             true => win_chance(seat),
             false => 0.0,
         };
-        let (first_chance, first_move) = (self.win_chances.len(), self.moves.len());
-        self.win_chances.extend(position.rules().seats().map(chance));
-        let chances = &mut self.win_chances[first_chance..];
+        let (first_chance, first_move) = (self.values.len(), self.moves.len());
+        self.values.extend(position.rules().seats().map(chance));
+        let chances = &mut self.values[first_chance..];
         let sum: f32 = chances.iter().sum();
         if !(sum > 0.0 && sum.is_finite() && chances.iter().all(|&chance| chance >= 0.0)) {
             return Err(BadEvaluation::WinChances(chances.into()));
@@ -74,23 +81,41 @@ impl Evaluations {
         if let Some(bad) = self.moves[first_move..].iter().find(|choice| choice.logit.is_nan()) {
             return Err(BadEvaluation::Logit(bad.mv));
         }
-        self.parts.push([first_chance..self.win_chances.len(), first_move..self.moves.len()]);
+        self.end_answer(position.rules().players(), first_chance, first_move);
         Ok(())
     }
 
     /// Adds an answer of `other`. Panics unless `index` is below its `len()`.
     #[inline]
     pub fn push_from(&mut self, other: &Self, index: usize) {
-        let (first_chance, first_move) = (self.win_chances.len(), self.moves.len());
-        self.win_chances.extend_from_slice(other.win_chances(index));
+        let (first_chance, first_move) = (self.values.len(), self.moves.len());
+        self.values.extend_from_slice(other.values(index));
         self.moves.extend_from_slice(other.moves(index));
-        self.parts.push([first_chance..self.win_chances.len(), first_move..self.moves.len()]);
+        self.end_answer(other.parts[index].players, first_chance, first_move);
     }
 
+    /// The values and moves from these places on make an answer.
+    #[inline(always)]
+    pub(crate) fn end_answer(&mut self, players: usize, first_value: usize, first_move: usize) {
+        let (values, moves) = (first_value..self.values.len(), first_move..self.moves.len());
+        self.parts.push(Part { players, values, moves });
+    }
+
+    /// Turns an answer's shares of the place reward, if it has any, into what they are worth.
     #[inline]
-    pub(crate) fn clear(&mut self) {
+    pub(crate) fn settle_places(&mut self, index: usize, position: &Position) {
+        let Part { players, values, .. } = &self.parts[index];
+        if values.len() > *players {
+            let shares = &mut self.values[values.start + players..values.end];
+            Reward::Place.shares_to_values(position, shares);
+        }
+    }
+
+    /// Forgets every answer.
+    #[inline]
+    pub fn clear(&mut self) {
         self.parts.clear();
-        self.win_chances.clear();
+        self.values.clear();
         self.moves.clear();
     }
 
@@ -107,17 +132,25 @@ impl Evaluations {
     /// Each seat's chance to win, by seat number. Panics unless `index` is below `len()`.
     #[inline]
     pub fn win_chances(&self, index: usize) -> &[f32] {
-        &self.win_chances[self.parts[index][0].clone()]
+        &self.values(index)[..self.parts[index].players]
     }
 
-    /// The same to change, for a learner whose values are another reward than winning.
+    /// [`Evaluations::win_chances`], and then, from a network that predicts places, the
+    /// [place reward](Reward::Place) that each seat can expect.
+    #[inline]
+    pub fn values(&self, index: usize) -> &[f32] {
+        &self.values[self.parts[index].values.clone()]
+    }
+
+    /// The chances to change, for a learner whose values are another reward than winning.
     pub fn win_chances_mut(&mut self, index: usize) -> &mut [f32] {
-        &mut self.win_chances[self.parts[index][0].clone()]
+        let Part { players, values, .. } = &self.parts[index];
+        &mut self.values[values.start..][..*players]
     }
 
     /// The classes of legal move, if the position waits for one. Panics like `win_chances`.
     #[inline]
     pub fn moves(&self, index: usize) -> &[MoveLogit] {
-        &self.moves[self.parts[index][1].clone()]
+        &self.moves[self.parts[index].moves.clone()]
     }
 }

@@ -2,7 +2,7 @@
 
 use peace_env::Position;
 
-use crate::Evaluations;
+use crate::{Evaluations, Styles};
 
 /// Why an evaluator gave no answer.
 pub type EvaluatorError = Box<dyn std::error::Error + Send + Sync>;
@@ -43,6 +43,19 @@ pub trait Evaluator: Send + Sync {
     /// How many positions at once are worth gathering. So many searches run side by side.
     fn batch_size(&self) -> usize {
         256
+    }
+
+    /// Whether [`Evaluator::adapted`] gives anything. The answer must never change.
+    fn reads_styles(&self) -> bool {
+        false
+    }
+
+    /// The same evaluator for the game in which `styles` were seen.
+    ///
+    /// Its values then expect the viewer's rivals to go on as they have played, and at a rival's
+    /// turn its policy predicts that rival's move.
+    fn adapted(&self, _styles: &Styles) -> Option<Box<dyn Evaluator + '_>> {
+        None
     }
 
     /// A hash of its weights, for reports.

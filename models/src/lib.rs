@@ -24,6 +24,7 @@ mod model;
 mod observations;
 mod outcomes;
 mod softmax;
+mod styles;
 
 pub use deepsets::{Architecture, Shape};
 pub use error::ModelError;
@@ -32,3 +33,6 @@ pub use evaluator::{Evaluator, EvaluatorError};
 pub use model::Model;
 pub use observations::{Answers, ObservationEvaluator};
 pub use softmax::softmax;
+pub use styles::Styles;
+#[doc(hidden)]
+pub use styles::{HABITS, for_each_habits};

@@ -10,10 +10,10 @@ use std::sync::{Arc, LazyLock};
 
 use peace_env::{Position, Rng, View};
 
-use crate::deepsets::Network;
+use crate::deepsets::{Network, StyleStates};
 use crate::error::MAX_FILE_BYTES;
 use crate::file::{self, Description};
-use crate::{Evaluations, Evaluator, EvaluatorError, ModelError, Shape};
+use crate::{Evaluations, Evaluator, EvaluatorError, ModelError, Shape, Styles};
 
 /// A policy-and-value network, as stored in one safetensors file.
 #[derive(Clone)]
@@ -33,6 +33,15 @@ impl Model {
             Arc::new(model.expect("a test opens the shipped model"))
         });
         SHIPPED.clone()
+    }
+
+    /// The model that the first release shipped, with which its results can be repeated.
+    pub fn first_release() -> Arc<Self> {
+        static FIRST: LazyLock<Arc<Model>> = LazyLock::new(|| {
+            let model = Model::from_bytes(include_bytes!("../first-release.safetensors"));
+            Arc::new(model.expect("a test opens this model"))
+        });
+        FIRST.clone()
     }
 
     /// Reads a model file. A wrong or damaged one is refused with the reason.
@@ -149,7 +158,7 @@ impl Model {
         evaluations: &mut Evaluations,
     ) {
         evaluations.clear();
-        self.network.evaluate(positions, self.view(), evaluations);
+        self.network.evaluate(positions, self.view(), &StyleStates::default(), evaluations);
     }
 }
 
@@ -159,7 +168,7 @@ impl Evaluator for Model {
         positions: &[&Position],
         out: &mut Evaluations,
     ) -> Result<(), EvaluatorError> {
-        self.network.evaluate(positions.iter().copied(), self.view(), out);
+        self.network.evaluate(positions.iter().copied(), self.view(), &StyleStates::default(), out);
         Ok(())
     }
 
@@ -168,8 +177,39 @@ impl Evaluator for Model {
         8
     }
 
+    fn reads_styles(&self) -> bool {
+        self.shape().architecture().reads_styles()
+    }
+
+    fn adapted(&self, styles: &Styles) -> Option<Box<dyn Evaluator + '_>> {
+        Some(Box::new(Adapted(self, self.network.embed_styles(styles)?)))
+    }
+
     fn model_hash(&self) -> Option<String> {
         Some(self.hash.clone())
+    }
+}
+
+/// A model that knows the styles of one game.
+struct Adapted<'a>(&'a Model, StyleStates);
+
+impl Evaluator for Adapted<'_> {
+    fn evaluate_batch(
+        &self,
+        positions: &[&Position],
+        out: &mut Evaluations,
+    ) -> Result<(), EvaluatorError> {
+        let Self(model, styles) = self;
+        model.network.evaluate(positions.iter().copied(), model.view(), styles, out);
+        Ok(())
+    }
+
+    fn batch_size(&self) -> usize {
+        self.0.batch_size()
+    }
+
+    fn model_hash(&self) -> Option<String> {
+        self.0.model_hash()
     }
 }
 

@@ -127,7 +127,8 @@ class State:
     def solve(self, nodes: int = 1_000_000) -> list[tuple[str, float]] | None:
         """Each move with the mover's chance to win under perfect play, best first.
 
-        It needs two players left and no main pile. `None` if it would visit more than `nodes`.
+        It needs no main pile. With three or more in, everybody is taken to play to win, and
+        failing that for place. `None` if it would visit more than `nodes`.
         """
         return self._native.solve(whole("nodes", nodes, 1, 100_000_000))
 

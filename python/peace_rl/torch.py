@@ -26,6 +26,7 @@ _WHERE = (dict, str, bytes, State, History)
 _LEAST_OFFSET = -10.0
 _MOVE_CLASSES = 54
 _CLAMP = 8.0
+_RING_RUN = 16
 
 
 class Inputs(NamedTuple):
@@ -44,7 +45,7 @@ class Inputs(NamedTuple):
 
 
 class InputsWithMoves(NamedTuple):
-    """The inputs of the architecture `deepsets2`: those of `Inputs`, and one more."""
+    """The inputs of `deepsets2` and `deepsets3`: those of `Inputs`, and one more."""
 
     table: Tensor
     seats: Tensor
@@ -55,11 +56,21 @@ class InputsWithMoves(NamedTuple):
     """`[n, actions, 104]`: features of each legal action."""
 
 
+def _neighbours(states: Tensor, is_in: Tensor) -> Tensor:
+    """Runs of numbers in turn from the next seat that is in, and from the one before."""
+    order, count = is_in.long().cumsum(1) - 1, is_in.long().sum(1, keepdim=True)
+    is_next = order[:, None] == ((order + 1) % count)[:, :, None]
+    follows = (is_next & is_in[:, None] & is_in[:, :, None]).to(states.dtype)
+    from_next = torch.arange(states.shape[2], device=states.device) // _RING_RUN % 2 == 0
+    return torch.where(from_next, follows @ states, follows.transpose(1, 2) @ states)
+
+
 class Network(nn.Module):  # type: ignore[misc]
-    """The architecture `deepsets` or `deepsets2`, with random weights. It plays at any table.
+    """One of Peace's architectures, with random weights. It plays at any table.
 
     `network(*network.inputs(obs))` gives logits `[n, actions]` and each seat's chance to win,
     `[n, players]`, in turn order from the mover. A softmax of the logits is the policy.
+    `deepsets3` answers as for a bare position: its weights for styles and places are only kept.
     """
 
     def __init__(
@@ -68,7 +79,7 @@ class Network(nn.Module):  # type: ignore[misc]
         blocks: int = 2,
         view: View = "counted",
         *,
-        architecture: Literal["deepsets", "deepsets2"] = "deepsets2",
+        architecture: Literal["deepsets", "deepsets2", "deepsets3"] = "deepsets2",
         seed: int | None = None,
     ) -> None:
         super().__init__()
@@ -143,6 +154,8 @@ class Network(nn.Module):  # type: ignore[misc]
         mean = (states * present).sum(1) / present.sum(1)
         other = states[:, 0] if is_first else states.masked_fill(~is_in, -torch.inf).amax(1)
         sums = states @ own + (torch.cat([mean, other], dim=1) @ context + bias)[:, None]
+        if self.architecture == "deepsets3":
+            sums = sums + _neighbours(states, is_in[..., 0]) @ self.weights[f"block_{number}_ring"]
         return (sums.relu() if is_first else sums.clamp(0.0, _CLAMP).square()) @ out
 
     def _logits(self, states: Tensor, classes: Tensor, moves: Tensor | None) -> Tensor:
@@ -152,7 +165,7 @@ class Network(nn.Module):  # type: ignore[misc]
             by_class = states @ weights["policy_target"].T + by_mover[:, None]
             return by_class.flatten(1).gather(1, classes)
         if moves is None:
-            raise TypeError("the architecture deepsets2 also needs the input moves")
+            raise TypeError(f"the architecture {self.architecture} also needs the input moves")
         by_seat = states @ weights["move_target"] + (states[:, 0] @ weights["move_mover"])[:, None]
         targets = (classes // _MOVE_CLASSES)[..., None].expand(-1, -1, by_seat.shape[2])
         hidden = by_seat.gather(1, targets) + moves @ weights["move_features"]

@@ -156,9 +156,11 @@ impl Position {
     /// `None` if that takes more than `nodes`.
     fn solve(&self, py: Python, nodes: u64) -> PyResult<Option<Vec<(String, f64)>>> {
         let solve =
-            |interrupt: peace_env::Interrupt| endgame::solve_until(&self.0, nodes, interrupt);
+            |interrupt: peace_env::Interrupt| endgame::solve_crowded(&self.0, nodes, interrupt);
         match py.detach(|| listening(Default::default(), solve))? {
-            Ok(moves) => Ok(Some(moves.into_iter().map(|(mv, it)| (mv.to_string(), it)).collect())),
+            Ok(moves) => {
+                Ok(Some(moves.iter().map(|it| (it.mv.to_string(), it.win_probability)).collect()))
+            }
             Err(Unsolved::TooLarge) => Ok(None),
             Err(cause) => Err(invalid(cause)),
         }

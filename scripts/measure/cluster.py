@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from command import parser_with_peace, run_json, win_rate
+from command import FIRST_POLICY, parser_with_peace, run_json, win_rate
 
 CONFIG = "training/cluster.toml"
 WORKERS = Path(__file__).with_name("workers.py")
@@ -30,7 +30,7 @@ def main() -> None:
             playing = sum(float(it.read_text()) for it in store.glob("*.seconds")) / args.games
             size = sum(it.stat().st_size for it in store.glob("*.games")) / args.games
             model = f"policy:model={run / 'latest.safetensors'}"
-            _, rate = win_rate(args.peace, model, "policy", TEST_GAMES, TEST_SEED)
+            _, rate = win_rate(args.peace, model, FIRST_POLICY, TEST_GAMES, TEST_SEED)
         times = f"{1000 * playing:.1f} ms | {1000 * learning:.1f} ms"
         print(f"| {name} | {size:,.0f} | {times} | {playing / learning:.1f} | {rate} |", flush=True)
 

@@ -9,6 +9,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+# The yardstick for training runs, which stays the same when the shipped model changes.
+FIRST_POLICY = "policy:model=models/first-release.safetensors"
+
 
 def parser_with_peace(description: str | None) -> argparse.ArgumentParser:
     """A parser with `--peace`, which must name a program that exists."""

@@ -20,7 +20,12 @@ MAX_WEIGHT_GAP = 0.05
 QUIET = settings({"evaluation.games": 4, "evaluation.against": ["greedy"]})
 # The model file then holds the last step's weights, and not their average.
 SMALL = [*QUIET, *settings({"games_per_update": 16, "optimiser.averaging": 0})]
-CASES = {"search": [], "ppo": ["--algo=ppo"], "shipped": ["--init=shipped"]}
+CASES = {
+    "search": [],
+    "ppo": ["--algo=ppo"],
+    "deepsets": settings({"network.architecture": "deepsets"}),
+    "styles": settings({"network.architecture": "deepsets3", "styles.games": 0.5}),
+}
 
 
 def weights(run: Path) -> list[float]:

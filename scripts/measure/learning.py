@@ -9,7 +9,7 @@ import json
 import shutil
 from pathlib import Path
 
-from command import parser_with_peace, program, run_json, win_rate
+from command import FIRST_POLICY, parser_with_peace, program, run_json, win_rate
 from matplotlib import pyplot, ticker
 
 SEEDS = [1, 2, 3]
@@ -45,7 +45,8 @@ def draw(curves: list[tuple[str, list[float]]], picture: Path) -> None:
         for name, rates in curves
     }
     lines["an even share"] = panel.axhline(0.25, color="grey", linestyle=":")
-    panel.set(title="Wins against three of the shipped policy", xlabel="minutes", xscale="log")
+    title = "Wins against three of the first release's policy"
+    panel.set(title=title, xlabel="minutes", xscale="log")
     panel.set_xticks(MINUTES)
     panel.minorticks_off()
     panel.xaxis.set_major_formatter(ticker.ScalarFormatter())
@@ -67,11 +68,11 @@ def main() -> None:
     runs["release", 1] = train(args.release, args.runs, "release-1", ["--seed=1"])
     runs["ppo", 1] = train(args.peace, args.runs, "ppo-1", ["--seed=1", "--algo=ppo"])
 
-    print("| learner | seed | minutes | games | against the shipped `policy` ", end="")
+    print("| learner | seed | minutes | games | against the release's `policy` ", end="")
     print("| against the release's ten minutes |\n" + "| --- " * 6 + "|")
     curves = []
     for (name, seed), models in sorted(runs.items()):
-        tables, rates = ["policy", f"policy:model={runs['release', 1][MINUTES[-1]]}"], []
+        tables, rates = [FIRST_POLICY, f"policy:model={runs['release', 1][MINUTES[-1]]}"], []
         for minutes, model in models.items():
             agent = f"policy:model={model}"
             (rate, first), (_, second) = (

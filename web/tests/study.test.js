@@ -115,9 +115,15 @@ test("the chance beside my name is the hint's, and is called exact when it is", 
     { zone: "K88", deck: "46TTJQ" },
   ];
   const late = { rules: { players: 4 }, turn: 0, passes: 2, main: 0, casualties, seats };
+  const tooLarge = {
+    ...late,
+    casualties: "2233445556677788999TTJJJQQQKKAAA",
+    seats: seats.with(3, { zone: "K88", deck: "2233445667TTJQ" }),
+  };
   const duel = { rules: { players: 2 }, turn: 0, seats: [{ zone: "K--" }, { zone: "Q--" }] };
   for (const [sketch, isExact] of [
-    [late, false],
+    [tooLarge, false],
+    [late, true],
     [duel, true],
   ]) {
     const id = await backend.create(

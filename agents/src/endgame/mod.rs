@@ -1,4 +1,5 @@
-//! The exact solver for endgames: two players left and the main pile gone, under any house rule.
+//! The exact solvers for positions with no main pile, under any house rule: [`solve`] for a duel,
+//! and [`solve_crowded`] for more players.
 //!
 //! ```
 //! use peace_agents::endgame::solve;
@@ -13,11 +14,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod crowded;
 mod key;
 mod search;
 
 use peace_env::{Interrupt, Move, MoveClass, Position, Seat, Status};
 
+pub use crowded::{SolvedMove, solve_crowded};
 use search::{Search, WIN, urgency};
 
 /// Sums in another order differ by less than one part in this.
@@ -28,7 +31,7 @@ const PRECISION: f64 = 1e12;
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the messages document the variants")]
 pub enum Unsolved {
-    #[error("an endgame has two players left, one of them to move, and no main pile")]
+    #[error("an endgame has no main pile and a player to move, and a duel has two players left")]
     NotAnEndgame,
     #[error("the endgame takes more work than was allowed")]
     TooLarge,
@@ -90,11 +93,19 @@ pub(crate) fn best_move(
 
 /// The part of `nodes` that is worth spending on `position`, so that giving up is cheap.
 ///
-/// The work about doubles with each card in play. Far past what `nodes` can do, only a lopsided
-/// endgame is solved, and that takes very little.
+/// The work about doubles with each card in a duel. Far past what `nodes` can do, only a lopsided
+/// one is solved, and that takes very little. With more players nothing is pruned, and so none is.
 pub(crate) fn allowance(position: &Position, nodes: u64) -> u64 {
-    let cards = 52 * position.rules().decks() - position.casualties().len();
-    if cards <= nodes.max(1).ilog2() as usize + 4 { nodes } else { nodes / 20 }
+    let (cards, doublings) = (cards_in_play(position), nodes.max(1).ilog2() as usize);
+    match position.players_in() {
+        ..=2 if cards > doublings + 4 => nodes / 20,
+        3.. if 3 * cards > 2 * doublings => 0,
+        _ => nodes,
+    }
+}
+
+fn cards_in_play(position: &Position) -> usize {
+    52 * position.rules().decks() - position.casualties().len()
 }
 
 pub(crate) fn is_endgame(position: &Position) -> bool {
@@ -102,16 +113,25 @@ pub(crate) fn is_endgame(position: &Position) -> bool {
     to_move && position.players_in() == 2 && position.main_pile() == 0
 }
 
-/// The same endgame at a table for two with seat 0 to move, which is cheaper to copy and to read.
-fn duel(position: &Position) -> Result<Position, Unsolved> {
-    let setup = is_endgame(position).then(|| position.to_setup()).flatten();
-    let mut setup = setup.ok_or(Unsolved::NotAnEndgame)?;
+/// The same endgame at a table of only those who are in, with seat 0 to move, and their own seats.
+/// It is cheaper to copy and to read.
+fn table_of_survivors(position: &Position) -> Result<(Position, Vec<Seat>), Unsolved> {
+    let is_open = matches!(position.status(), Status::Move(_)) && position.main_pile() == 0;
+    let mut setup = is_open.then(|| position.to_setup()).flatten().ok_or(Unsolved::NotAnEndgame)?;
     let rules = position.rules();
-    let left = rules.seats_from(position.turn()).filter(|&seat| position[seat].is_in());
-    setup.seats = left.map(|seat| setup.seats[seat.index()].clone()).collect();
+    let left: Vec<_> =
+        rules.seats_from(position.turn()).filter(|&it| position[it].is_in()).collect();
+    setup.seats = left.iter().map(|seat| setup.seats[seat.index()].clone()).collect();
     setup.turn = Seat(0);
-    setup.rules = rules.with_players(2).map_err(|_| Unsolved::NotAnEndgame)?;
-    let duel = Position::try_from(&setup).map_err(|_| Unsolved::NotAnEndgame)?;
+    setup.rules = rules.with_players(left.len()).map_err(|_| Unsolved::NotAnEndgame)?;
+    Ok((Position::try_from(&setup).map_err(|_| Unsolved::NotAnEndgame)?, left))
+}
+
+fn duel(position: &Position) -> Result<Position, Unsolved> {
+    if !is_endgame(position) {
+        return Err(Unsolved::NotAnEndgame);
+    }
+    let (duel, _) = table_of_survivors(position)?;
     key::fits(&duel).then_some(duel).ok_or(Unsolved::TooLarge)
 }
 

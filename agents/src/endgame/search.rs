@@ -19,17 +19,46 @@ const DEEPEST: u32 = 500;
 /// About half a millisecond's work.
 const NODES_BETWEEN_INTERRUPTS: u64 = 4096;
 
-pub(super) struct Search<'a> {
-    /// The least and the most that the mover can score.
-    bounds: HashMap<Key, [f64; 2]>,
+/// What a solver may still spend.
+pub(super) struct Work<'a> {
     nodes_left: u64,
     depth: u32,
     interrupt: Interrupt<'a>,
 }
 
+impl<'a> Work<'a> {
+    pub(super) fn new(max_nodes: u64, interrupt: Interrupt<'a>) -> Self {
+        Self { nodes_left: max_nodes, depth: 0, interrupt }
+    }
+
+    /// Counts a position, which lies one deeper until [`Work::leave`].
+    #[inline]
+    pub(super) fn enter(&mut self) -> Result<(), Unsolved> {
+        let is_out_of_time = |work: &Self| work.nodes_left == 0 || work.interrupt.check().is_err();
+        if self.nodes_left.is_multiple_of(NODES_BETWEEN_INTERRUPTS) && is_out_of_time(self)
+            || self.depth == DEEPEST
+        {
+            return Err(Unsolved::TooLarge);
+        }
+        (self.nodes_left, self.depth) = (self.nodes_left - 1, self.depth + 1);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn leave(&mut self) {
+        self.depth -= 1;
+    }
+}
+
+pub(super) struct Search<'a> {
+    /// The least and the most that the mover can score.
+    bounds: HashMap<Key, [f64; 2]>,
+    work: Work<'a>,
+}
+
 impl<'a> Search<'a> {
     pub(super) fn new(max_nodes: u64, interrupt: Interrupt<'a>) -> Self {
-        Self { bounds: HashMap::default(), nodes_left: max_nodes, depth: 0, interrupt }
+        Self { bounds: HashMap::default(), work: Work::new(max_nodes, interrupt) }
     }
 
     /// The mover's score after `mv`.
@@ -52,15 +81,7 @@ impl<'a> Search<'a> {
         alpha: f64,
         beta: f64,
     ) -> Result<f64, Unsolved> {
-        let is_out_of_time =
-            |search: &Self| search.nodes_left == 0 || search.interrupt.check().is_err();
-        if self.nodes_left.is_multiple_of(NODES_BETWEEN_INTERRUPTS) && is_out_of_time(self)
-            || self.depth == DEEPEST
-        {
-            return Err(Unsolved::TooLarge);
-        }
-        self.nodes_left -= 1;
-        self.depth += 1;
+        self.work.enter()?;
         let score = match duel.status() {
             Status::Over(winner) if winner == seat => WIN,
             Status::Over(_) => -WIN,
@@ -68,7 +89,7 @@ impl<'a> Search<'a> {
             Status::Move(mover) if mover == seat => self.best(duel, alpha, beta)?,
             Status::Move(_) => -self.best(duel, -beta, -alpha)?,
         };
-        self.depth -= 1;
+        self.work.leave();
         Ok(score)
     }
 

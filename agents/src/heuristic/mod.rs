@@ -14,6 +14,14 @@ use peace_env::{Agent, AgentError, Move, Position, Rng};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Heuristic;
 
+impl Heuristic {
+    /// Calls `visit` with the points of each class of legal move, in order.
+    #[doc(hidden)]
+    pub fn for_each_score(position: &Position, mut visit: impl FnMut(f32)) {
+        scoring::for_each_score(position, |_, score| visit(score.points()));
+    }
+}
+
 impl Agent for Heuristic {
     fn name(&self) -> String {
         "heuristic".into()

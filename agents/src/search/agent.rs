@@ -8,6 +8,7 @@ use peace_models::{Evaluator, Model};
 
 use super::batch::search_each;
 use super::settings::Settings;
+use crate::adapt::adapted;
 use crate::{Budget, answers};
 
 /// Searches moves and cards, with an evaluator's policy as a guide and its values at the leaves.
@@ -15,6 +16,7 @@ use crate::{Budget, answers};
 pub struct Search {
     evaluator: Arc<dyn Evaluator>,
     budget: Budget,
+    adapts: bool,
 }
 
 impl Search {
@@ -25,23 +27,33 @@ impl Search {
 
     /// Like [`Search::new`], with any network. A batch of decisions is searched side by side.
     pub fn with_evaluator(evaluator: Arc<dyn Evaluator>, budget: Budget) -> Self {
-        Self { evaluator, budget }
+        Self { evaluator, budget, adapts: true }
     }
 
-    fn moves(&self, decisions: &mut [Decision<'_>]) -> Result<Vec<Option<Move>>, AgentError> {
-        let (mut forced, mut chosen) = (Vec::new(), vec![None; decisions.len()]);
-        let settings = |index, position: &Position| {
-            let (mut classes, mut last) = (0, None);
-            position.for_each_class(|_, mv| (classes, last) = (classes + 1, Some(mv)));
-            forced.extend((classes == 1).then_some((index, last)));
-            (classes > 1).then(|| Settings::new(self.budget))
-        };
-        search_each(&*self.evaluator, decisions, settings, |index, search| {
-            chosen[index] = search.chosen().and_then(|best| Some(search.moves().nth(best)?.0));
-        })?;
-        forced.into_iter().for_each(|(index, mv)| chosen[index] = mv);
-        Ok(chosen)
+    /// Sets whether it reads its rivals' styles from the game so far, if its network can. By default
+    /// it does.
+    pub fn with_adaptation(self, adapts: bool) -> Self {
+        Self { adapts, ..self }
     }
+}
+
+fn moves(
+    evaluator: &dyn Evaluator,
+    settings: Settings,
+    decisions: &mut [Decision<'_>],
+) -> Result<Vec<Option<Move>>, AgentError> {
+    let (mut forced, mut chosen) = (Vec::new(), vec![None; decisions.len()]);
+    let settings = |index, position: &Position| {
+        let (mut classes, mut last) = (0, None);
+        position.for_each_class(|_, mv| (classes, last) = (classes + 1, Some(mv)));
+        forced.extend((classes == 1).then_some((index, last)));
+        (classes > 1).then_some(settings)
+    };
+    search_each(evaluator, decisions, settings, |index, search| {
+        chosen[index] = search.chosen().and_then(|best| Some(search.moves().nth(best)?.0));
+    })?;
+    forced.into_iter().for_each(|(index, mv)| chosen[index] = mv);
+    Ok(chosen)
 }
 
 // A panic leaves nothing of its own half done.
@@ -57,15 +69,28 @@ impl Agent for Search {
         self.evaluator.model_hash()
     }
 
+    fn uses_history(&self) -> bool {
+        self.adapts && self.evaluator.reads_styles()
+    }
+
     fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
         self.decide(&mut Decision::new(position, rng))
     }
 
     fn decide(&self, decision: &mut Decision<'_>) -> Result<Move, AgentError> {
-        self.moves(std::slice::from_mut(decision))?[0].ok_or_else(crate::no_move)
+        let settings = Settings::new(self.budget);
+        let adapted = self.adapts.then(|| adapted(&*self.evaluator, decision)).flatten();
+        let (evaluator, settings) = match &adapted {
+            Some(adapted) => (&**adapted, settings.adapted()),
+            None => (&*self.evaluator, settings),
+        };
+        moves(evaluator, settings, std::slice::from_mut(decision))?[0].ok_or_else(crate::no_move)
     }
 
     fn choose_batch(&self, decisions: &mut [Decision<'_>]) -> Vec<Result<Move, AgentError>> {
-        answers(self.moves(decisions), decisions.len())
+        if self.uses_history() {
+            return decisions.iter_mut().map(|decision| self.decide(decision)).collect();
+        }
+        answers(moves(&*self.evaluator, Settings::new(self.budget), decisions), decisions.len())
     }
 }

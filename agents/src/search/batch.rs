@@ -65,9 +65,9 @@ pub(crate) fn search_each(
         // From the back, so that taking one out leaves the others in their rows.
         for row in (0..running.len()).rev() {
             let (_, interrupt, searcher) = &mut running[row];
-            let (win_chances, moves) = (evaluations.win_chances(row), evaluations.moves(row));
+            let (values, moves) = (evaluations.values(row), evaluations.moves(row));
             let mut heard = Ok(());
-            let goes_on = searcher.advance(win_chances, moves, || {
+            let goes_on = searcher.advance(values, moves, || {
                 heard = interrupt.check();
                 heard.is_err()
             });

@@ -25,6 +25,9 @@ const EXPLORATION: f32 = 0.5;
 const UNTRIED_PENALTY: f32 = 0.1;
 /// A move with fewer visits than this is no part of a principal variation.
 const CONVINCING_VISITS: u32 = 8;
+/// The place reward's share of what a seat plays for, where the network predicts it. It is so small
+/// that it decides only between moves with about the same chance to win.
+const PLACE_WEIGHT: f32 = 0.015;
 const ROOT: usize = 0;
 
 /// What happens next at a node.
@@ -45,22 +48,31 @@ struct Node {
     edges: Range<u32>,
 }
 
-/// For each node, every seat's chance to win: by the search, then by the network alone.
+/// For each node, every seat's [values](peace_models::Evaluations::values): by the search, then by
+/// the network alone.
 #[derive(Debug, Default)]
 struct Values {
     players: usize,
+    /// The number of values in an evaluation.
+    width: usize,
     chances: Vec<f32>,
 }
 
 impl Values {
     fn searched(&self, node: usize) -> &[f32] {
-        &self.chances[2 * self.players * node..][..self.players]
+        &self.chances[2 * self.width * node..][..self.width]
+    }
+
+    /// What `seat` plays for.
+    fn utility(&self, node: usize, seat: u8) -> f32 {
+        let (values, seat) = (self.searched(node), usize::from(seat));
+        let with_place = |place| values[seat] + PLACE_WEIGHT * (place - values[seat]);
+        values.get(self.players + seat).map_or(values[seat], with_place)
     }
 
     /// What `seat` gains at `node` by `edge`, once that has been tried.
     fn gain(&self, node: usize, edge: &Edge, seat: u8) -> Option<f32> {
-        let chance = |node| self.searched(node)[usize::from(seat)];
-        Some(advantage(chance(edge.target()?), chance(node)))
+        Some(advantage(self.utility(edge.target()?, seat), self.utility(node, seat)))
     }
 }
 
@@ -102,7 +114,7 @@ impl Graph {
     /// At most about this much for each simulation at a table of `rules`.
     pub(super) fn node_bytes(rules: Rules) -> usize {
         size_of::<Node>()
-            + 2 * size_of::<f32>() * rules.players()
+            + 4 * size_of::<f32>() * rules.players()
             + size_of::<Edge>() * rules.actions()
     }
 
@@ -123,12 +135,21 @@ impl Graph {
 
     /// Each seat's chance to win at the root.
     pub(super) fn win_chances(&self) -> &[f32] {
-        self.values.searched(ROOT)
+        &self.values.searched(ROOT)[..self.values.players]
     }
 
-    /// The same after one of the root's edges, if it has been tried.
-    pub(super) fn win_chances_after(&self, edge: &Edge) -> &[f32] {
+    /// The values after one of the root's edges, or the root's own if it has not been tried.
+    pub(super) fn values_after(&self, edge: &Edge) -> &[f32] {
         self.values.searched(edge.target().unwrap_or(ROOT))
+    }
+
+    pub(super) fn predicts_places(&self) -> bool {
+        self.values.width > self.values.players
+    }
+
+    /// The [`advantage`] to `seat` of one of the root's edges.
+    pub(super) fn gain(&self, edge: &Edge, seat: u8) -> f32 {
+        self.values.gain(ROOT, edge, seat).unwrap_or(0.0)
     }
 
     /// The principal variation from one of the root's edges, as far as the first uncertain card.
@@ -190,17 +211,23 @@ impl Graph {
     }
 
     /// Adds the leaf with its evaluation, and backs that up to the root.
-    pub(super) fn expand(&mut self, position: &Position, win_chances: &[f32], moves: &[MoveLogit]) {
+    pub(super) fn expand(&mut self, position: &Position, values: &[f32], moves: &[MoveLogit]) {
+        if self.nodes.is_empty() {
+            self.values.width = values.len();
+        }
         for _ in 0..2 {
-            self.values.chances.extend_from_slice(win_chances);
+            // Every node needs the root's width, even from an evaluator that mixes networks.
+            let end = self.values.chances.len() + self.values.width;
+            self.values.chances.extend_from_slice(values);
+            self.values.chances.resize(end, 0.0);
         }
         let (first, mover) = (self.edges.len(), position.turn().0);
         match position.possible_cards() {
             Some(cards) => self.edges.extend(edge::for_cards(cards)),
             None => self.edges.extend(edge::for_moves(moves)),
         }
-        let is_opponent =
-            self.searcher.is_some_and(|seat| seat != mover) && position.players_in() > 2;
+        let is_opponent = self.searcher.is_some_and(|seat| seat != mover)
+            && (position.players_in() > 2 || self.opponents.in_duels);
         let next = match position.status() {
             Status::Over(_) => Next::Nothing,
             Status::Card(_) => Next::Card,
@@ -241,22 +268,22 @@ impl Graph {
         if let Next::Opponent(mover) = next {
             self.opponents.weigh(edges, |edge| self.values.gain(node, edge, mover));
         }
-        let (players, chances) = (self.values.players, &mut self.values.chances);
-        let (searched, own) = (2 * players * node, 2 * players * node + players);
+        let (width, chances) = (self.values.width, &mut self.values.chances);
+        let (searched, own) = (2 * width * node, 2 * width * node + width);
         let weighted = edges.iter().filter_map(|edge| {
             let weight = match next {
                 Next::Best(_) => edge.visits as f32 / visits as f32,
                 _ => edge.odds,
             };
-            Some((2 * players * edge.target()?, weight))
+            Some((2 * width * edge.target()?, weight))
         });
-        // Four seats at a time fill a vector register.
-        let whole = players / 4 * 4;
+        // Four values at a time fill a vector register.
+        let whole = width / 4 * 4;
         for seat in (0..whole).step_by(4) {
             let mean = weighted_mean::<4>(&chances[seat..], own, weighted.clone());
             chances[searched + seat..][..4].copy_from_slice(&mean);
         }
-        for seat in whole..players {
+        for seat in whole..width {
             [chances[searched + seat]] = weighted_mean(&chances[seat..], own, weighted.clone());
         }
     }

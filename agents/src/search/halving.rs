@@ -3,14 +3,18 @@
 //! A search here never calls the evaluator. It stops at each leaf and is handed the evaluation, so
 //! that the leaves of many searches can share a batch.
 
-use peace_env::{Move, Position, Rng};
+use peace_env::{Move, MoveClass, Position, Rng};
 use peace_models::MoveLogit;
 use rand::RngExt;
 
 use super::edge::Edge;
-use super::graph::{Graph, advantage};
+use super::graph::Graph;
 use super::settings::Settings;
 use crate::budget::Spending;
+
+pub(crate) const AS_GOOD_AS_WON: f32 = 0.98;
+/// In logits, for a capture that is sure to win. That is worth about a tenth of a point.
+const FINISHING_BONUS: f32 = 2.0;
 
 /// The memory of one search, which is kept for the next.
 #[derive(Debug, Default)]
@@ -64,11 +68,11 @@ impl<'a> Searcher<'a> {
     /// Takes the leaf's evaluation and goes on to the next leaf. Returns whether there is one.
     pub(super) fn advance(
         &mut self,
-        win_chances: &[f32],
+        values: &[f32],
         moves: &[MoveLogit],
         mut is_interrupted: impl FnMut() -> bool,
     ) -> bool {
-        self.memory.graph.expand(&self.leaf, win_chances, moves);
+        self.memory.graph.expand(&self.leaf, values, moves);
         let mut is_spent = if self.round == 0 { self.open() } else { self.count_simulation() };
         while !is_spent && let Some(edge) = self.next_edge() {
             self.leaf.clone_from(self.root);
@@ -127,20 +131,19 @@ impl<'a> Searcher<'a> {
         Some(self.memory.candidates.first()?.0)
     }
 
-    /// Each class's first move, its logit in the improved policy, and each seat's chance to win
-    /// after it. A move that was not searched has the root's own chances.
+    /// Each class's first move, its logit in the improved policy, and the values after it. A
+    /// move that was not searched has the root's own.
     pub(crate) fn moves(&self) -> impl Iterator<Item = (Move, f32, &[f32])> {
         let graph = &self.memory.graph;
-        let found =
-            |edge: &Edge| Some((edge.mv()?, self.logit(edge), graph.win_chances_after(edge)));
+        let found = |edge: &Edge| Some((edge.mv()?, self.logit(edge), graph.values_after(edge)));
         graph.root_edges().iter().filter_map(found)
     }
 
-    /// The moves that were searched, with each seat's chance to win after them.
+    /// The moves that were searched, with the values after them.
     pub(crate) fn searched_moves(&self) -> impl Iterator<Item = (Move, &[f32])> {
         let graph = &self.memory.graph;
         let searched = graph.root_edges().iter().filter(|edge| edge.visits > 0);
-        searched.filter_map(|edge| Some((edge.mv()?, graph.win_chances_after(edge))))
+        searched.filter_map(|edge| Some((edge.mv()?, graph.values_after(edge))))
     }
 
     /// The principal variation that begins with `mv`, which is one of [`Searcher::moves`].
@@ -156,10 +159,22 @@ impl<'a> Searcher<'a> {
     }
 
     fn logit(&self, edge: &Edge) -> f32 {
-        let (graph, mover) = (&self.memory.graph, self.root.turn().index());
-        let [after, before] = [graph.win_chances_after(edge), graph.win_chances()];
         self.settings.prior_weight * edge.prior.ln()
-            + self.value_weight * advantage(after[mover], before[mover])
+            + self.value_weight * self.memory.graph.gain(edge, self.root.turn().0)
+            + self.finishing_bonus(edge)
+    }
+
+    /// In a game that is as good as won all moves have one value, and a capture brings its end nearer.
+    ///
+    /// Networks that do not play for place are searched without it, as they were when they came out.
+    fn finishing_bonus(&self, edge: &Edge) -> f32 {
+        let graph = &self.memory.graph;
+        let sureness = graph.values_after(edge)[self.root.turn().index()] - AS_GOOD_AS_WON;
+        let captures = |mv| matches!(self.root.class_of(mv), Some(MoveClass::Win(..)));
+        match sureness > 0.0 && graph.predicts_places() && edge.mv().is_some_and(captures) {
+            true => FINISHING_BONUS * sureness / (1.0 - AS_GOOD_AS_WON),
+            false => 0.0,
+        }
     }
 
     fn keep_best(&mut self, count: usize) {

@@ -15,7 +15,7 @@ use peace_models::{Evaluator, EvaluatorError, softmax};
 pub use agent::Search;
 pub(crate) use batch::search_each;
 pub use graph::advantage;
-pub(crate) use halving::Searcher;
+pub(crate) use halving::{AS_GOOD_AS_WON, Searcher};
 pub use opponents::OpponentModel;
 pub use settings::Settings;
 
@@ -30,8 +30,9 @@ pub struct SearchResult {
     pub policy: Vec<f32>,
     /// The place of the chosen move in `moves`.
     pub chosen: Option<usize>,
-    /// By move and then by seat.
-    win_chances: Vec<f32>,
+    players: usize,
+    /// By move.
+    values: Vec<f32>,
 }
 
 impl SearchResult {
@@ -39,16 +40,28 @@ impl SearchResult {
     ///
     /// Like a slice, it panics if there is no such move.
     pub fn win_chances(&self, index: usize) -> &[f32] {
-        let players = self.win_chances.len() / self.moves.len();
-        &self.win_chances[index * players..][..players]
+        &self.values(index)[..self.players]
+    }
+
+    /// The same for all of the evaluator's [values](peace_models::Evaluations::values).
+    pub fn values(&self, index: usize) -> &[f32] {
+        let width = self.values.len() / self.moves.len();
+        &self.values[index * width..][..width]
     }
 
     /// Each seat's chance to win if the move is drawn from the improved policy.
     pub fn mean_win_chances(&self) -> Vec<f32> {
-        let mut mean = vec![0.0; self.win_chances.len().checked_div(self.moves.len()).unwrap_or(0)];
+        let mut mean = self.mean_values();
+        mean.truncate(self.players);
+        mean
+    }
+
+    /// The same for all values.
+    pub fn mean_values(&self) -> Vec<f32> {
+        let mut mean = vec![0.0; self.values.len().checked_div(self.moves.len()).unwrap_or(0)];
         for (index, share) in self.policy.iter().enumerate() {
-            let chances = mean.iter_mut().zip(self.win_chances(index));
-            chances.for_each(|(sum, chance)| *sum += share * chance);
+            let values = mean.iter_mut().zip(self.values(index));
+            values.for_each(|(sum, value)| *sum += share * value);
         }
         mean
     }
@@ -63,10 +76,11 @@ pub fn run(
     let mut results = vec![SearchResult::default(); decisions.len()];
     let finished = |index: usize, search: &Searcher| {
         let result = &mut results[index];
-        for (mv, logit, win_chances) in search.moves() {
+        result.players = search.win_chances().len();
+        for (mv, logit, values) in search.moves() {
             result.moves.push(mv);
             result.policy.push(logit);
-            result.win_chances.extend_from_slice(win_chances);
+            result.values.extend_from_slice(values);
         }
         softmax(&mut result.policy);
         result.chosen = search.chosen();

@@ -19,6 +19,8 @@ pub struct OpponentModel {
     /// The share of turns in which it plays greedily instead: it takes the highest card that it
     /// can, or else flips, or else passes.
     pub greedy_share: f32,
+    /// Whether it also holds in a duel, where the opponent otherwise looks for its best move.
+    pub in_duels: bool,
 }
 
 impl OpponentModel {

@@ -38,9 +38,20 @@ impl Settings {
             noise: 0.0,
             prior_weight: 1.0,
             value_weight: 25.0,
-            opponents: Some(OpponentModel { rationality: 5.0, greedy_share: 0.25 }),
+            opponents: Some(OpponentModel {
+                rationality: 5.0,
+                greedy_share: 0.25,
+                in_duels: false,
+            }),
             must_consider: None,
         }
+    }
+
+    /// For an [adapted](peace_models::Evaluator::adapted) evaluator, whose policy predicts each
+    /// opponent's own moves. Expecting better ones than it predicts loses games.
+    pub fn adapted(self) -> Self {
+        let trusting = OpponentModel { rationality: 0.0, greedy_share: 0.0, in_duels: true };
+        Self { opponents: self.opponents.map(|_| trusting), ..self }
     }
 
     /// For self-play: the move is drawn from the improved policy, and the others follow the policy.

@@ -12,8 +12,9 @@ use peace_models::Model;
 use serde::{Deserialize, Serialize};
 
 use crate::bot::ExecBot;
+use crate::champion::Champion;
 use crate::heuristic::HeuristicWithTips;
-use crate::levels::Level;
+use crate::levels::{Level, LevelAgent};
 use crate::named::Named;
 use crate::{Budget, Greedy, Heuristic, Mcts, Policy, Random, Search};
 pub use error::SpecError;
@@ -50,11 +51,36 @@ enum Kind {
     Heuristic,
     HeuristicWithTips,
     Mcts(Budget),
-    /// These two have a model file, or play with the shipped model.
-    Policy(Option<String>),
-    Search(Option<String>, Budget),
+    Policy(Network),
+    Search(Network, Budget),
+    Champion(Network),
     Level(Level),
     Exec(String),
+}
+
+/// The options of an agent that plays with any model.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Network {
+    /// Without one, it is the shipped model.
+    file: Option<String>,
+    adapts: bool,
+}
+
+impl Network {
+    fn read(options: &Options) -> Result<Self, SpecError> {
+        let file = options.get("model").map(String::from);
+        Ok(Self { file, adapts: options.flag("adapt")?.unwrap_or(true) })
+    }
+
+    fn spec(&self, name: &str, budget: Option<Budget>) -> String {
+        let options = [
+            self.file.as_ref().map(|file| format!("model={}", quoted(file))),
+            budget.map(|budget| budget.to_string()),
+            (!self.adapts).then(|| "adapt=false".into()),
+        ];
+        let options: Vec<_> = options.into_iter().flatten().collect();
+        if options.is_empty() { name.into() } else { format!("{name}:{}", options.join(",")) }
+    }
 }
 
 impl AgentSpec {
@@ -63,12 +89,19 @@ impl AgentSpec {
         self.build_from(None)
     }
 
-    /// Makes a `policy` or `search` that plays with `model`, whatever file the spec names.
+    /// Makes a `policy`, `search` or `champion` that plays with `model`, whatever file the spec names.
     pub fn build_with_model(&self, model: Arc<Model>) -> Result<Arc<dyn Agent>, SpecError> {
         match self.0 {
-            Kind::Policy(_) | Kind::Search(..) => self.build_from(Some(model)),
-            _ => Err(SpecError::Invalid(format!("{self} takes no model; policy and search do"))),
+            Kind::Policy(_) | Kind::Search(..) | Kind::Champion(_) => self.build_from(Some(model)),
+            _ => Err(SpecError::Invalid(format!(
+                "{self} takes no model; policy, search and champion do"
+            ))),
         }
+    }
+
+    /// Like [`AgentSpec::build`], as if `model` were the shipped model.
+    pub fn build_with_shipped(&self, model: Arc<Model>) -> Result<Arc<dyn Agent>, SpecError> {
+        self.build_from(self.model_file().is_none().then_some(model))
     }
 
     fn build_from(&self, given: Option<Arc<Model>>) -> Result<Arc<dyn Agent>, SpecError> {
@@ -86,31 +119,38 @@ impl AgentSpec {
             Kind::Heuristic => Arc::new(Heuristic),
             Kind::HeuristicWithTips => Arc::new(HeuristicWithTips),
             Kind::Mcts(budget) => Arc::new(Mcts::new(*budget)),
-            Kind::Policy(file) => Arc::new(Named(self.to_string(), Policy::new(model(file)?))),
-            Kind::Search(file, budget) => {
-                Arc::new(Named(self.to_string(), Search::new(model(file)?, *budget)))
+            Kind::Policy(Network { file, adapts }) => {
+                let policy = Policy::new(model(file)?);
+                Arc::new(Named(self.to_string(), policy.with_adaptation(*adapts)))
             }
-            Kind::Level(level) => Arc::new(*level),
+            Kind::Search(Network { file, adapts }, budget) => {
+                let search = Search::new(model(file)?, *budget);
+                Arc::new(Named(self.to_string(), search.with_adaptation(*adapts)))
+            }
+            Kind::Champion(Network { file, adapts }) => {
+                Arc::new(Named(self.to_string(), Champion { model: model(file)?, adapts: *adapts }))
+            }
+            Kind::Level(level) => Arc::new(LevelAgent { level: *level, model: model(&None)? }),
             Kind::Exec(command) => {
                 Arc::new(ExecBot::start(command).map_err(|cause| failed(cause.into()))?)
             }
         })
     }
 
-    /// The model file that a `policy` or `search` spec names.
+    /// The model file that a `policy`, `search` or `champion` spec names.
     pub fn model_file(&self) -> Option<&str> {
         match &self.0 {
-            Kind::Policy(file) | Kind::Search(file, _) => file.as_deref(),
+            Kind::Policy(it) | Kind::Search(it, _) | Kind::Champion(it) => it.file.as_deref(),
             _ => None,
         }
     }
 
     /// The same spec with another model file, or with `None` the shipped model.
     ///
-    /// Its text names any path, in quotes if need be. Only `policy` and `search` change.
+    /// Its text names any path, in quotes if need be. A spec that takes no model stays as it is.
     pub fn with_model_file(mut self, path: Option<&str>) -> Self {
-        if let Kind::Policy(file) | Kind::Search(file, _) = &mut self.0 {
-            *file = path.map(String::from);
+        if let Kind::Policy(it) | Kind::Search(it, _) | Kind::Champion(it) = &mut self.0 {
+            it.file = path.map(String::from);
         }
         self
     }
@@ -145,18 +185,15 @@ impl FromStr for AgentSpec {
                 let options = options(&["sims", "ms", "v"])?;
                 options.version_one(Kind::Mcts(options.budget(DEFAULT_MCTS)?))?
             }
-            "policy" => Kind::Policy(options(&["model"])?.get("model").map(String::from)),
+            "policy" => Kind::Policy(Network::read(&options(&["model", "adapt"])?)?),
             "search" => {
-                let options = options(&["model", "sims", "ms"])?;
-                Kind::Search(
-                    options.get("model").map(String::from),
-                    options.budget(DEFAULT_SEARCH)?,
-                )
+                let options = options(&["model", "sims", "ms", "adapt"])?;
+                Kind::Search(Network::read(&options)?, options.budget(DEFAULT_SEARCH)?)
             }
             "beginner" => options(&[]).map(|_| Kind::Level(Level::Beginner))?,
             "casual" => options(&[]).map(|_| Kind::Level(Level::Casual))?,
             "strong" => options(&[]).map(|_| Kind::Level(Level::Strong))?,
-            "champion" => options(&[]).map(|_| Kind::Level(Level::Champion))?,
+            "champion" => Kind::Champion(Network::read(&options(&["model", "adapt"])?)?),
             "exec" => Kind::Exec(command(rest)?),
             _ if name.ends_with(".safetensors") => {
                 let advice = format!(
@@ -178,10 +215,9 @@ impl fmt::Display for AgentSpec {
             Kind::Heuristic => "heuristic".into(),
             Kind::HeuristicWithTips => HeuristicWithTips.name(),
             Kind::Mcts(budget) => format!("mcts:{budget}"),
-            Kind::Policy(None) => "policy".into(),
-            Kind::Policy(Some(file)) => format!("policy:model={}", quoted(file)),
-            Kind::Search(None, budget) => format!("search:{budget}"),
-            Kind::Search(Some(file), budget) => format!("search:model={},{budget}", quoted(file)),
+            Kind::Policy(network) => network.spec("policy", None),
+            Kind::Search(network, budget) => network.spec("search", Some(*budget)),
+            Kind::Champion(network) => network.spec("champion", None),
             Kind::Level(level) => level.name(),
             Kind::Exec(command) => format!("exec:{command}"),
         })

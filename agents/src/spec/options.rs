@@ -103,6 +103,15 @@ impl<'a> Options<'a> {
         self.get(option).map(parse).transpose()
     }
 
+    pub(super) fn flag(&self, option: &str) -> Result<Option<bool>, SpecError> {
+        let parse = |value: &str| {
+            value.to_lowercase().parse().map_err(|_| {
+                self.invalid(format_args!("{option} must be true or false, not {value:?}"))
+            })
+        };
+        self.get(option).map(parse).transpose()
+    }
+
     pub(super) fn budget(&self, default: Budget) -> Result<Budget, SpecError> {
         match (self.number("sims", MAX_SIMS)?, self.number("ms", MAX_MILLIS)?) {
             (Some(_), Some(_)) => Err(self.invalid(format_args!("give sims or ms, not both"))),

@@ -1,5 +1,7 @@
 //! The endgame solver against a separate implementation and against plain enumeration.
 
+mod crowded;
+
 use std::collections::HashMap;
 
 use peace_agents::endgame::{Unsolved, solve};

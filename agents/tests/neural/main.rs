@@ -1,6 +1,7 @@
 //! Specs, the agents that play with a network, and serving one as a bot.
 
 mod evaluator;
+mod finishing;
 mod protocol;
 mod search;
 mod spec;

@@ -22,6 +22,10 @@ fn an_agent_is_named_by_its_full_spec() {
         ("casual", "casual"),
         ("strong", "strong"),
         ("champion", "champion"),
+        ("champion:adapt=true", "champion"),
+        ("champion: adapt = False", "champion:adapt=false"),
+        ("policy:adapt=false", "policy:adapt=false"),
+        ("search:adapt=false,sims=8", "search:sims=8,adapt=false"),
     ];
     for (typed, full) in cases {
         let spec: AgentSpec = typed.parse().unwrap();
@@ -69,7 +73,9 @@ fn a_wrong_spec_is_refused_with_the_cause() {
         ("Best.safetensors", "policy:model=Best.safetensors"),
         ("mcts:5", "did you mean sims=5?"),
         ("mcts:sim=5", "did you mean sims?"),
-        ("champion:sims=5", "it takes none"),
+        ("strong:sims=5", "it takes none"),
+        ("champion:sims=5", "choose from model, adapt"),
+        ("policy:adapt=no", "adapt must be true or false"),
         ("mcts:sims", "sims needs a value"),
         ("mcts:sims=0", "from 1 to 100000000"),
         ("search:sims=1e99", "whole number"),

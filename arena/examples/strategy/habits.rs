@@ -1,4 +1,6 @@
 //! What a bad habit costs: the shipped policy plays with it against three copies that have none.
+//!
+//! Nobody adapts, so that a habit's cost does not include being found out.
 
 use std::sync::Arc;
 
@@ -85,7 +87,7 @@ impl Agent for Habit {
 }
 
 pub(crate) fn print_table(games: u64) -> Result<(), AgentError> {
-    let table = Arc::new(Policy::new(Model::shipped()));
+    let table = Arc::new(Policy::new(Model::shipped()).with_adaptation(false));
     println!("| main pile | habit | wins | 95% interval |\n| --- | --- | --- | --- |");
     for &habit in HABITS {
         let contest = Match::new(Rules::default(), Arc::new(habit), table.clone());

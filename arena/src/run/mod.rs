@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use peace_host::Lock;
+use peace_models::Model;
 
 pub use files::Files;
 use plan::Plan;
@@ -18,7 +19,7 @@ use saved::{Mark, Saved};
 
 use crate::report::words::games;
 use crate::sums::Sums;
-use crate::{ArenaError, FileError, Format, Results, Schedule, SimulationTally};
+use crate::{ArenaError, FileError, Format, Request, Results, Schedule, SimulationTally};
 
 /// A match that lasts this long keeps its progress even if no file is named for it.
 const WORTH_KEEPING: Duration = Duration::from_secs(5);
@@ -86,6 +87,15 @@ impl Run {
     /// The seed of the match that it will go on with, if there is one.
     pub fn seed(&self) -> Option<u64> {
         self.saved.as_ref().map(|saved| saved.header.seed)
+    }
+
+    /// If the first release began this match, has `request` finish it with that release's model.
+    pub fn keep_models(&self, request: &mut Request) -> Result<(), ArenaError> {
+        let Some(plan) = self.saved.as_ref().map(|saved| &saved.header.plan) else { return Ok(()) };
+        if !plan.uses(&Model::shipped()) && plan.uses(&Model::first_release()) {
+            request.replace_shipped(Model::first_release())?;
+        }
+        Ok(())
     }
 
     /// Plays what is left of `schedule` on the current thread pool. It fails only before the games.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use peace_agents::AgentSpec;
 use peace_env::Rules;
+use peace_models::Model;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -34,6 +35,7 @@ impl Plan {
             batch: _,
             cancel: _,
             loads_on_demand: _,
+            shipped: _,
         } = &schedule.request;
         let mut plan = Self::default();
         let (command, tables) = match format {
@@ -61,6 +63,10 @@ impl Plan {
 
     fn note(&mut self, setting: &str, value: Option<impl ToString>) {
         self.0.extend(value.map(|value| (setting.into(), value.to_string())));
+    }
+
+    pub(super) fn uses(&self, model: &Model) -> bool {
+        self.0.values().any(|value| value == model.hash())
     }
 
     /// The first setting in which `now` means something else, in words.

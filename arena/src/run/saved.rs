@@ -32,7 +32,7 @@ pub(super) struct Mark {
 pub(super) struct Header {
     format: String,
     pub(super) seed: u64,
-    plan: Plan,
+    pub(super) plan: Plan,
     pub(super) records: Option<Mark>,
     sums_sha256: String,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -49,7 +49,9 @@ fn a_chance_changes_only_by_an_error_or_a_card() {
             for (seat, chance) in turn.chances.iter().enumerate() {
                 let luck: f64 = turn.cards.iter().map(|card| card.luck[seat]).sum();
                 let rest = chance - before[seat] - luck;
-                if turn.best == turn.mv || seat == turn.seat.index() {
+                // In a solved position, a choice among equally good moves can favour one rival.
+                if turn.best == turn.mv && !(turn.exact && players > 2) || seat == turn.seat.index()
+                {
                     assert!((rest + turn.cost).abs() < 1e-9, "{rest} in {turn:?}");
                 }
             }

@@ -41,7 +41,7 @@ pub(crate) struct Args {
     /// The threads to compare with one, up to 1024 [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Chooses the games that are played
+    /// Random seed for the games that are played
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// Print one JSON object

@@ -21,7 +21,7 @@ use meter::Meter;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
 pub(crate) struct RunArgs {
-    /// Gives the same games again, on any number of threads [default: random]
+    /// Random seed; it gives the same games on any number of threads [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Threads to play on, 1 to 1024 [default: one for each core]
@@ -29,13 +29,13 @@ pub(crate) struct RunArgs {
     threads: Option<u16>,
     #[command(flatten)]
     pub(crate) time: TimeArgs,
-    /// Keep the progress in FILE, and go on from it if it exists
+    /// Save progress to FILE, and resume from it if it exists
     #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long, help_heading = "Output")]
     json: bool,
-    /// Write every game to FILE, one a line; packed if FILE ends in .gz
+    /// Write every game to FILE, one per line; gzipped if FILE ends in .gz
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     record: Option<PathBuf>,
     /// Replace output files that exist
@@ -101,6 +101,7 @@ impl RunArgs {
         let mut request = request()?;
         request.seed = seed_or_random(self.seed.or(run.seed()));
         request.costliest = report.costliest.map(usize::from);
+        run.keep_models(&mut request).map_err(blame)?;
         let cancel = request.cancel.clone();
         let schedule = Schedule::new(request).map_err(blame)?;
         let threads = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into());

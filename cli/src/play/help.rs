@@ -24,7 +24,7 @@ table      draw the table again
 undo       take back the last move that a person made
 save FILE  keep the game in FILE (it is saved after every turn anyway)
 rules      read the rules
-quit, q    stop, and show the command that goes on";
+quit, q    stop, and show the command that resumes";
 
 pub(super) fn commands() -> io::Result<()> {
     let mut entries = COMMANDS.lines().map(|line| line.split_at("save FILE  ".len()));

@@ -28,7 +28,7 @@ Examples:
   peace play --against champion --players 3
   peace play --against beginner --against strong --seat 2
   peace play --name Ann --name Bob               two people and two bots
-  peace play --resume                            go on with the last unfinished game";
+  peace play --resume                            resume the last unfinished game";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -43,14 +43,14 @@ pub(crate) struct Args {
     /// A person's seat; seat 0 moves first. Repeat it for several people [default: from 0 up]
     #[arg(long = "seat", value_name = "N")]
     seats: Vec<usize>,
-    /// Gives the same deal again [default: random]
+    /// Random seed, to repeat the same deal [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Go on with a saved game [default: the last unfinished one]
+    /// Resume a saved game [default: the last unfinished one]
     #[arg(long, value_name = "FILE", conflicts_with_all =
         ["names", "seats", "seed", "players", "decks", "reinforcement_decks", "blind_attacks"])]
     resume: Option<Option<PathBuf>>,
-    /// Keep the game in this file, after every turn [default: in your state folder]
+    /// Save the game to this file after every turn [default: in your state folder]
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// Write the game's record to this file too

@@ -209,6 +209,20 @@ fn progress_in_the_first_format_resumes_however_it_was_saved() {
 }
 
 #[test]
+fn a_match_that_the_first_release_began_is_finished_with_its_model() {
+    let (home, model) = (Home::new(), peace_models::Model::first_release());
+    home.write("progress", include_str!("match-1-with-models.jsonl"));
+    let command = "eval casual --against policy --games 16 --costliest 1 --resume progress --json";
+    let ran = home.run(command, "");
+    assert_says(&ran.err, "Going on after 8 games");
+    let result: Value = serde_json::from_str(&ran.out).unwrap();
+    assert_eq!(result["games"], 16);
+    for user in ["casual", "policy", "luck", "costliest"] {
+        assert_eq!(result["models"][user], model.hash());
+    }
+}
+
+#[test]
 fn a_tournament_goes_on_in_its_head_to_head_games() {
     let (home, command) = (Home::new(), "tournament random heuristic --games 12 --seed 1");
     home.ok(&format!("{command} --matrix-games 4 --resume progress"), "");

@@ -34,7 +34,7 @@ fn the_editor_needs_only_pile_sizes() {
         server.post("analysis", position)
     };
     let analysis = ask("-7-").ok();
-    let best = json!({ "move": "ax1b", "action": "attack Seat 1's 7 with the king", "win_probability": 1.0 });
+    let best = json!({ "move": "ax1b", "action": "attack Seat 1's 7 with the king", "win_probability": 1.0, "mean_place": 1.0 });
     assert!(analysis["moves"].as_array().unwrap().contains(&best), "{analysis}");
     let start = json!({ "position": analysis["position"] });
     let game = server.create(json!({ "seats": seats(&["person", "greedy"]), "start": start }));

@@ -1,6 +1,5 @@
 //! The same game, played in the terminal and in the browser.
 
-use peace_env::Record;
 use serde_json::{Value, json};
 
 use crate::common::{Home, assert_says};
@@ -97,8 +96,9 @@ fn a_bot_is_told_the_same_history_after_a_take_back_and_a_resume() {
     home.ok(&format!("play --resume {against}"), &second);
     assert_eq!(home.read("terminal"), home.read("browser"));
     let last: Value = serde_json::from_str(home.read("terminal").lines().last().unwrap()).unwrap();
-    let told: Record = serde_json::from_value(last["record"].clone()).unwrap();
-    let played: Record = serde_json::from_str(&server.read(&game, "/record").text).unwrap();
+    let told: peace_env::Record = serde_json::from_value(last["record"].clone()).unwrap();
+    let played: peace_env::Record =
+        serde_json::from_str(&server.read(&game, "/record").text).unwrap();
     assert_eq!((&told.turns[..], played.turns.len()), (&played.turns[..5], 6));
 }
 

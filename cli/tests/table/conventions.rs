@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::process::Stdio;
 
 use flate2::write::GzEncoder;
 
@@ -117,8 +116,8 @@ sys.exit(run.wait() != -signal.SIGINT)";
         python.args(["-c", INTERRUPT, &request, env!("CARGO_BIN_EXE_peace")]);
         python
             .args(arguments.split(' '))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
+            .stdout(std::process::Stdio::null())
+            .stderr(std::process::Stdio::null())
             .spawn()
             .unwrap()
     };

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command};
+use std::process::Child;
 
 use peace_env::Record;
 
@@ -122,7 +122,7 @@ fn ctrl_c_loses_nothing_and_waits_for_no_bot_or_hint() {
         let mut child = sitting(&home, &format!("{game} --save game.json"), typed, sign);
         let _still_open = child.stdin.take();
         let interrupt = format!("kill -INT {}", child.id());
-        Command::new("sh").args(["-c", &interrupt]).status().unwrap();
+        std::process::Command::new("sh").args(["-c", &interrupt]).status().unwrap();
         let output = child.wait_with_output().unwrap();
         assert_eq!(output.status.code(), Some(130));
         assert_says(str::from_utf8(&output.stderr).unwrap(), "peace play --resume game.json");
@@ -154,7 +154,7 @@ fn the_printed_commands_work_when_pasted_and_outside_text_steers_no_terminal() {
         assert!(!out.contains(['\u{1b}', '\u{202e}']), "{out}");
         let (_, printed) = out.lines().last().unwrap().split_once("with: peace ").unwrap();
         home.write("typed", typed);
-        let mut shell = Command::new("bash");
+        let mut shell = std::process::Command::new("bash");
         shell.args(["-c", &format!("\"$0\" {printed} {flags} <typed"), peace]);
         let output = shell.current_dir(home.path("")).output().unwrap();
         assert!(output.status.success(), "{printed}: {output:?}");
@@ -203,7 +203,7 @@ fn every_answer_fits_forty_columns() {
 pty.spawn(['sh', '-c', 'stty cols 40 rows 24; exec \"$@\" <typed', 'sh', *sys.argv[1:]])";
     let home = Home::new();
     home.write("typed", "flip\ncount\nmoves\nhelp\nrules\n");
-    let mut python = Command::new("python3");
+    let mut python = std::process::Command::new("python3");
     python.args(["-c", IN_TERMINAL, env!("CARGO_BIN_EXE_peace")]).args(GAME.split(' '));
     python.args(["--save", "game.json"]).env("NO_COLOR", "1").current_dir(home.path(""));
     let out = String::from_utf8(python.output().unwrap().stdout).unwrap();

@@ -44,7 +44,7 @@ impl DenseInputs {
             is_in: Array2::default((count, players)),
             classes: Array2::zeros((count, rules.actions())),
             offsets: Array2::from_elem((count, rules.actions()), -MAX_LOGIT),
-            moves: (architecture == Architecture::Deepsets2)
+            moves: (!architecture.is_first())
                 .then(|| Array3::zeros((count, rules.actions(), MOVE_FEATURES))),
         };
         let mut inputs = Inputs::default();

@@ -121,10 +121,10 @@ impl Inputs {
     #[inline(always)]
     fn encode(&mut self, real: &Position, architecture: Architecture, view: View) {
         let (first_row, first_choice) = (self.rows.len(), self.choices.len());
-        let is_second = architecture == Architecture::Deepsets2;
+        let is_later = !architecture.is_first();
         // Which ranks are still in play is known only by counting.
         let canonical =
-            (is_second && view == View::Counted).then(|| real.with_canonical_ranks()).flatten();
+            (is_later && view == View::Counted).then(|| real.with_canonical_ranks()).flatten();
         let (position, ranks) =
             canonical.as_ref().map_or((real, &Rank::ALL), |(it, ranks)| (it, ranks));
         let encoder = Encoder::new(position, view, &mut self.hands);
@@ -152,7 +152,7 @@ impl Inputs {
             let class = (2 + attack as usize * Rank::COUNT + ranks[rank.index()].index()) as u8;
             self.choices.push(Choice { mv, row: row_of[seat.index()], class });
         });
-        if is_second && self.choices.len() > first_choice {
+        if is_later && self.choices.len() > first_choice {
             let encoder = MoveEncoder::new(position, view, &self.hands, &mut self.prospects);
             for choice in &self.choices[first_choice..] {
                 encoder.write(choice.kind(), choice.row.into(), self.moves.push_mut([0.0; _]));

@@ -10,12 +10,13 @@ use super::features::{FIRST_FEATURES, MOVE_FEATURES, SEAT_FEATURES, TABLE_FEATUR
 use super::inputs::MOVE_CLASSES;
 use crate::ModelError;
 use crate::kernels::LANE;
+use crate::styles::STYLE_FEATURES;
 
 const MAX_WIDTH: usize = 512;
 const MAX_BLOCKS: usize = 12;
 
-/// The hidden units of [`Architecture::Deepsets2`] for each move.
-pub(crate) const MOVE_WIDTH: usize = 32;
+/// The hidden units for each seat's style.
+pub(crate) const STYLE_WIDTH: usize = 32;
 
 /// Which inputs a network reads, and how. [`Tensors`] has the formulas.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,16 +28,20 @@ pub enum Architecture {
     Deepsets,
     /// It reads canonical ranks and features of each move, and learns from fewer games.
     Deepsets2,
+    /// A seat also reads its neighbours. It takes the rivals' [`Styles`](crate::Styles), and predicts
+    /// their moves and every place.
+    Deepsets3,
 }
 
 impl Architecture {
-    pub(crate) const ALL: [Self; 2] = [Self::Deepsets, Self::Deepsets2];
+    pub(crate) const ALL: [Self; 3] = [Self::Deepsets, Self::Deepsets2, Self::Deepsets3];
 
     /// Its name in a model file and in a configuration.
     pub fn name(self) -> &'static str {
         match self {
             Self::Deepsets => "deepsets",
             Self::Deepsets2 => "deepsets2",
+            Self::Deepsets3 => "deepsets3",
         }
     }
 
@@ -44,12 +49,22 @@ impl Architecture {
     pub fn input_versions(self) -> RangeInclusive<u32> {
         match self {
             Self::Deepsets => 1..=2,
-            Self::Deepsets2 => 3..=3,
+            Self::Deepsets2 | Self::Deepsets3 => 3..=3,
         }
     }
 
-    fn is_first(&self) -> bool {
+    /// Whether it reads [`Styles`](crate::Styles) and predicts places.
+    pub fn reads_styles(self) -> bool {
+        self == Self::Deepsets3
+    }
+
+    pub(crate) fn is_first(&self) -> bool {
         *self == Self::Deepsets
+    }
+
+    /// The hidden units for each move. Predicting the rivals' moves as well takes more.
+    fn move_width(self) -> usize {
+        if self.reads_styles() { 64 } else { 32 }
     }
 }
 
@@ -110,32 +125,45 @@ impl Tensor {
 
     /// Whether it is a last layer, which gives logits.
     pub fn is_output(&self) -> bool {
-        self.name == "value" || self.name.starts_with("policy.")
+        ["value", "place"].contains(&self.name.as_str()) || self.name.starts_with("policy.")
     }
 }
 
 /// Something for each of the network's tensors. With `h` a seat's state:
 ///
 /// ```text
-/// h     = relu(table features * table + seat features * seat)
-/// h    += f(h * own + [mean of all h, g] * context + bias) * out    for each block
+/// h     = relu(table features * table + seat features * seat + s)
+/// s     = relu(style features * style[0]) * style[1]                0 without styles
+/// h    += f(h * own + n * ring + [mean of all h, g] * context + bias) * out    for each block
 /// value = softmax over the seats of h . value
+/// place = softmax over the seats of h . place
 /// ```
 ///
-/// In `deepsets`, `f` is `relu` and `g` is the mover's `h`. In `deepsets2`, `f(x)` is the square of
+/// In `deepsets`, `f` is `relu` and `g` is the mover's `h`. In the others, `f(x)` is the square of
 /// `x` clamped from 0 to [`CLAMP`], and `g` is the maximum of all `h`.
+///
+/// Only `deepsets3` has `style`, `ring` and `place`. `n` takes [`RING_RUN`] numbers at a time, in
+/// turn from the `h` of the next seat that is in and from that of the one before. `place` gives each
+/// seat's share of the [place reward](peace_env::Reward::Place) that is still to be paid.
 #[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "the formulas above document the fields")]
 pub struct Tensors<T> {
     pub table: T,
     pub seat: T,
+    pub style: Option<[T; 2]>,
     /// Each block's `own`, `context`, `bias` and `out`.
     pub blocks: Vec<[T; 4]>,
+    /// Each block's `ring`, or none.
+    pub rings: Vec<T>,
     pub value: T,
+    pub place: Option<T>,
     pub policy: PolicyHead<T>,
 }
 
-/// The hidden units of `deepsets2` are clamped to this, so that squaring cannot overflow.
+/// So many numbers in a row come from one neighbour.
+pub const RING_RUN: usize = LANE;
+
+/// The squared hidden units are clamped to this, so that squaring cannot overflow.
 pub const CLAMP: f32 = 8.0;
 
 /// The tensors that give a move's logit. A pass or a flip has the mover as its target.
@@ -144,7 +172,7 @@ pub const CLAMP: f32 = 8.0;
 pub enum PolicyHead<T> {
     /// `target[class] . target's h + mover[class] . mover's h + bias[class]`, in `deepsets`.
     Classes { target: T, mover: T, bias: T },
-    /// `relu(move features * features + target's h * target + mover's h * mover) . out`, in `deepsets2`.
+    /// `relu(move features * features + target's h * target + mover's h * mover) . out`, in the others.
     Moves { features: T, target: T, mover: T, out: T },
 }
 
@@ -188,12 +216,19 @@ impl Shape {
     pub fn map_tensors<T>(self, mut make: impl FnMut(Tensor) -> T) -> Tensors<T> {
         let mut tensor =
             |name: &str, size, spread| make(Tensor { name: name.into(), size, spread });
-        let width = self.width;
+        let (width, move_width) = (self.width, self.architecture.move_width());
+        let reads_styles = self.architecture.reads_styles();
         let unit = (width as f32).sqrt().recip();
         let embedding = if self.architecture.is_first() { 1.0 } else { 0.3 };
         Tensors {
             table: tensor("embed.table", [TABLE_FEATURES, width], 0.1 * embedding),
             seat: tensor("embed.seat", [SEAT_FEATURES, width], 0.15 * embedding),
+            style: reads_styles.then(|| {
+                [
+                    tensor("style.in", [STYLE_FEATURES, STYLE_WIDTH], 0.08),
+                    tensor("style.out", [STYLE_WIDTH, width], 0.02),
+                ]
+            }),
             blocks: (0..self.blocks)
                 .map(|block| {
                     [
@@ -204,18 +239,23 @@ impl Shape {
                     ]
                 })
                 .collect(),
+            rings: (0..self.blocks)
+                .filter(|_| reads_styles)
+                .map(|block| tensor(&format!("block.{block}.ring"), [width, width], 0.5 * unit))
+                .collect(),
             value: tensor("value", [1, width], 0.2 * unit),
+            place: reads_styles.then(|| tensor("place", [1, width], 0.2 * unit)),
             policy: match self.architecture {
                 Architecture::Deepsets => PolicyHead::Classes {
                     target: tensor("policy.target", [MOVE_CLASSES, width], 0.05 * unit),
                     mover: tensor("policy.mover", [MOVE_CLASSES, width], 0.05 * unit),
                     bias: tensor("policy.bias", [1, MOVE_CLASSES], 0.0),
                 },
-                Architecture::Deepsets2 => PolicyHead::Moves {
-                    features: tensor("move.features", [MOVE_FEATURES, MOVE_WIDTH], 0.12),
-                    target: tensor("move.target", [width, MOVE_WIDTH], 0.5 * unit),
-                    mover: tensor("move.mover", [width, MOVE_WIDTH], 0.5 * unit),
-                    out: tensor("policy.out", [1, MOVE_WIDTH], 0.15),
+                _ => PolicyHead::Moves {
+                    features: tensor("move.features", [MOVE_FEATURES, move_width], 0.12),
+                    target: tensor("move.target", [width, move_width], 0.5 * unit),
+                    mover: tensor("move.mover", [width, move_width], 0.5 * unit),
+                    out: tensor("policy.out", [1, move_width], 0.15),
                 },
             },
         }

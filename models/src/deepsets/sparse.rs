@@ -6,6 +6,7 @@ use super::Architecture;
 use super::features::{MOVE_FEATURES, SEAT_FEATURES, TABLE_FEATURES};
 use super::inputs::Inputs;
 use crate::kernels::sparse::Nonzero;
+use crate::styles::{STYLE_FEATURES, Styles};
 
 /// A matrix in compressed sparse rows (CSR).
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +38,11 @@ impl SparseMatrix {
         self.columns.extend(entries.clone().map(|(column, _)| column as i32));
         self.values.extend(entries.map(|(_, value)| value));
         self.starts.push(self.values.len().try_into().expect("a batch has under 2^31 entries"));
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.width
     }
 
     /// The transpose, by which a gradient goes back through this matrix.
@@ -91,6 +97,8 @@ pub struct SparseInputs {
     pub table: SparseMatrix,
     /// `[rows, SEAT_FEATURES]`
     pub seats: SparseMatrix,
+    /// `[rows, STYLE_FEATURES]`, and empty unless [`SparseInputs::with_styles`] has filled it.
+    pub styles: Vec<f32>,
     /// `[rows, positions]`: it gives each row what its position has.
     pub spread: SparseMatrix,
     /// `[positions, rows]`: it gives the mean of each position's rows.
@@ -101,6 +109,8 @@ pub struct SparseInputs {
     pub moves: Padding,
     /// For each position, the row of its mover.
     pub movers: Vec<i64>,
+    /// For each row, those of the next seat that is in and of the one before.
+    pub neighbours: Vec<[i64; 2]>,
     /// The number of rows that the positions with moves have.
     pub policy_rows: usize,
     /// For each move, its position.
@@ -126,11 +136,13 @@ impl SparseInputs {
         let mut batch = Self {
             table: SparseMatrix::new(TABLE_FEATURES, count, TABLE_FEATURES / 2),
             seats: SparseMatrix::new(SEAT_FEATURES, rows, SEAT_FEATURES / 3),
+            styles: Vec::new(),
             spread: SparseMatrix::new(count, rows, 1),
             means: SparseMatrix::new(rows, count, 4),
             rows: Padding::new(&lengths),
             moves: Padding::new(&[]),
             movers: Vec::new(),
+            neighbours: Vec::with_capacity(rows),
             policy_rows: lengths.iter().take(policies).sum(),
             positions: Vec::new(),
             targets: Vec::new(),
@@ -150,6 +162,9 @@ impl SparseInputs {
             let (rows, share) = (first..first + lengths[index], (lengths[index] as f32).recip());
             batch.means.push_row(rows.clone().map(|row| (row, share)));
             batch.movers.push(first as i64);
+            let around = |step: usize| (first + step % rows.len()) as i64;
+            let both = |step| [around(step + 1), around(step + rows.len() - 1)];
+            batch.neighbours.extend((0..rows.len()).map(both));
             if index < policies {
                 moves.push(inputs.choices.len());
                 for choice in &inputs.choices {
@@ -165,5 +180,23 @@ impl SparseInputs {
             first = rows.end;
         }
         Self { moves: Padding::new(&moves), ..batch }
+    }
+
+    /// Adds what is known of the rivals in each of the same positions, if anything is.
+    pub fn with_styles<'a>(
+        mut self,
+        known: impl IntoIterator<Item = (&'a Position, Option<&'a Styles>)>,
+    ) -> Self {
+        self.styles = vec![0.0; self.rows.places.len() * STYLE_FEATURES];
+        let rows = self.styles.as_chunks_mut().0;
+        for ((position, styles), &first) in known.into_iter().zip(&self.movers) {
+            let Some(features) = styles.map(Styles::features) else { continue };
+            let seats = position.rules().seats_from(position.turn());
+            let seats = seats.filter(|&seat| position[seat].is_in());
+            for (row, seat) in rows[first as usize..].iter_mut().zip(seats) {
+                *row = features[seat.index()];
+            }
+        }
+        self
     }
 }

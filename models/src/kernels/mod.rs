@@ -3,6 +3,8 @@
 //! Everything here is inlined into its caller, so one source serves each instruction set. `FUSED`
 //! says whether that set has a fused multiply-add. A row's sums never depend on the rows around it.
 
+#[cfg(target_arch = "aarch64")]
+mod neon;
 #[cfg(any(target_arch = "x86_64", target_feature = "simd128"))]
 pub(crate) mod quantised;
 #[cfg(target_feature = "simd128")]

@@ -79,6 +79,12 @@ fn the_shipped_model_is_small_and_names_its_training() {
 }
 
 #[test]
+fn the_first_releases_model_is_kept_as_it_was() {
+    let hash = "79348dfe16a91218f0ebdabe786d866c6d77290dd521022ffb181de02e9f5a4d";
+    assert_eq!(Model::first_release().hash(), hash);
+}
+
+#[test]
 fn a_wrong_or_damaged_file_is_refused_with_the_reason() {
     let mut flipped = SAMPLE.to_vec();
     *flipped.last_mut().unwrap() ^= 1;

@@ -3,6 +3,7 @@
 mod evaluation;
 mod file;
 mod observations;
+mod styles;
 
 use peace_env::{Game, Position, Rng, Rules, Status};
 

@@ -18,6 +18,11 @@ use crate::narration::{Narrator, percent};
 /// The search behind a hint.
 pub const HINT_BUDGET: Budget = Budget::Sims(40_000);
 const DEPTHS: [Budget; 3] = [Budget::Sims(400), Budget::Sims(4000), HINT_BUDGET];
+/// Mean places that are closer than this are not worth a word.
+const PLACE_GAP: f64 = 0.005;
+/// What an exact figure assumes when three or more are in, as the end of a sentence.
+pub const CROWDED_BASIS: &str =
+    ", if everybody plays perfectly: to win, and failing that for place";
 
 /// How far an analysis has been deepened, from 0. Any beyond the last is the last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -123,9 +128,17 @@ pub fn hint(position: &Position, narrator: &Narrator, analysis: &Analysis) -> Op
         action: narrator.describe(position, other.mv),
         gap: win_probability - chance(other),
     });
+    let place = |mv| {
+        analysis.moves.iter().find(|it| it.mv == mv).and_then(|it| it.mean_place).unwrap_or(0.0)
+    };
     let (verdict, comparison) = match &runner_up {
         None if analysis.moves.len() == 1 => ("Best", "It is your only move.".into()),
         None => ("Best", "Your other moves come to the same.".into()),
+        Some(RunnerUp { mv: other, action, gap })
+            if *gap < least_gap(exact) && place(*other) > place(mv) + PLACE_GAP =>
+        {
+            ("Best", format!("To {action} wins as often, but gives a worse place."))
+        }
         Some(RunnerUp { action, gap, .. }) if *gap < least_gap(exact) => {
             let how = if exact { "just" } else { "about" };
             ("A good move", format!("It is {how} as good to {action}."))
@@ -137,8 +150,10 @@ pub fn hint(position: &Position, narrator: &Narrator, analysis: &Analysis) -> Op
     let action = narrator.describe(position, mv);
     let reason = explain(position, &narrator, &best, other.as_ref(), exact);
     let chance = format!("{}{}", if exact { "exactly " } else { "" }, percent(win_probability));
-    let text =
-        format!("{verdict} is to {action}. {reason} Your chance to win is {chance}. {comparison}");
+    let basis = if exact && position.players_in() > 2 { CROWDED_BASIS } else { "" };
+    let text = format!(
+        "{verdict} is to {action}. {reason} Your chance to win is {chance}{basis}. {comparison}"
+    );
     Some(Hint { mv, win_probability, action, reason, runner_up, text })
 }
 

@@ -102,7 +102,9 @@ pub(super) fn in_favour(
     } else if exact && chance == 0.0 {
         return vec![Point::Hopeless];
     }
-    let mut points = Vec::from_iter((exact && chance == 1.0).then_some(Point::ForcesWin));
+    // With more players, a sure win can rest on the others' playing well against each other.
+    let is_forced = exact && chance == 1.0 && position.players_in() == 2;
+    let mut points = Vec::from_iter(is_forced.then_some(Point::ForcesWin));
     let Some(class) = position.class_of(best.mv) else { return vec![Point::NoBetter] };
     points.extend(own_merits(position, best.mv, class, &line));
     points.extend(line.promise(class, mover));
@@ -143,6 +145,8 @@ struct Line {
     after: Position,
     /// The winner and the loser of each later battle, with the number of moves before it.
     later: Vec<(usize, Fighter, Fighter)>,
+    /// The seats of a battle that the line ends in, with its cards still to come.
+    undecided: Vec<Seat>,
     moves: usize,
 }
 
@@ -152,15 +156,19 @@ impl Line {
         if let Some(&mv) = moves.first() {
             play_certain(&mut after, mv, |event| first.push(event));
         }
-        let mut position = after.clone();
+        let (mut position, mut undecided) = (after.clone(), Vec::new());
         for (index, &mv) in moves.iter().enumerate().skip(1) {
+            if let Move::Attack { seat, .. } = mv {
+                undecided = vec![position.turn(), seat];
+            }
             play_certain(&mut position, mv, |event| {
                 if let Event::BattleWon { winner, loser, .. } = event {
                     later.push((index, winner, loser));
+                    undecided.clear();
                 }
             });
         }
-        Self { first, after, later, moves: moves.len() }
+        Self { first, after, later, undecided, moves: moves.len() }
     }
 
     fn loss_of(&self, seat: Seat) -> Option<(usize, Fighter, Fighter)> {
@@ -168,7 +176,8 @@ impl Line {
     }
 
     fn promise(&self, class: MoveClass, mover: Seat) -> Option<Point> {
-        let &(_, winner, loser) = self.later.first().filter(|_| self.loss_of(mover).is_none())?;
+        let is_safe = self.loss_of(mover).is_none() && !self.undecided.contains(&mover);
+        let &(_, winner, loser) = self.later.first().filter(|_| is_safe)?;
         match self.later.iter().find(|(_, winner, _)| winner.seat == mover) {
             Some(&(_, _, loser)) => Some(Point::ThenWins(loser)),
             None if matches!(class, MoveClass::Win(..)) => None,

@@ -79,6 +79,9 @@ pub(super) fn sentence(point: Point, position: &Position, narrator: &Narrator) -
                 narrator.whose(seat)
             )
         }
+        Point::Hopeless if position.players_in() > 2 => {
+            "Against perfect play no move can win, and none gives a better place.".into()
+        }
         Point::Hopeless => "Against perfect play every move loses, so hope for a slip.".into(),
         Point::NoBetter => "No other move was found to do better.".into(),
     }

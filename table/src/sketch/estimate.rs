@@ -47,6 +47,11 @@ impl Estimate {
         coach::hint(&self.position, narrator, self.only.as_ref()?)
     }
 
+    /// The mover's mean place after `mv`, if every card is known and the position was solved.
+    pub fn mean_place(&self, mv: Move) -> Option<f64> {
+        self.only.as_ref()?.moves.iter().find(|value| value.mv == mv)?.mean_place
+    }
+
     /// The hint's text, or else the best move on average.
     pub(crate) fn advice(&self, narrator: &Narrator) -> String {
         let on_average = || {
@@ -68,9 +73,13 @@ impl Estimate {
     /// A sentence that tells a person how far to trust the figures.
     pub fn basis(&self) -> String {
         let ways = format!("{} ways to fill the piles", self.samples);
+        let play = match self.position.players_in() {
+            2 => ", for perfect play by both sides",
+            _ => coach::CROWDED_BASIS,
+        };
         let rest = match (self.exact, self.samples, self.exhaustive) {
-            (true, 1, _) => "exact, for perfect play by both sides".into(),
-            (true, ..) => format!("exact, for perfect play by both sides, in all {ways}"),
+            (true, 1, _) => format!("exact{play}"),
+            (true, ..) => format!("exact{play}, in all {ways}"),
             (false, 1, _) => "estimates".into(),
             (false, _, true) => format!("estimates, averaged over all {ways}"),
             (false, _, false) => format!("estimates, averaged over {ways} at random"),
@@ -111,7 +120,13 @@ impl Estimate {
 /// The figures and their [basis](Estimate::basis), without the position.
 impl Serialize for Estimate {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let value = |(mv, chance): &(Move, f64)| json!({ "move": mv, "win_probability": chance });
+        let value = |(mv, chance): &(Move, f64)| {
+            let mut value = json!({ "move": mv, "win_probability": chance });
+            if let Some(place) = self.mean_place(*mv) {
+                value["mean_place"] = place.into();
+            }
+            value
+        };
         let figures = json!({
             "moves": self.moves.iter().map(value).collect::<Vec<_>>(),
             "win_chances": self.win_chances,

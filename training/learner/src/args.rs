@@ -34,7 +34,7 @@ pub struct Args {
     /// The run's folder
     #[arg(long, value_name = "DIR", required_unless_present = "print_config")]
     pub(crate) out: Option<PathBuf>,
-    /// Go on from the folder's last checkpoint. A budget given now is that much more
+    /// Resume from the folder's last checkpoint. A budget given now is added to the run
     #[arg(long, requires = "out")]
     pub(crate) resume: bool,
     /// Replace a run that is already in the folder
@@ -66,7 +66,7 @@ pub struct Args {
     /// The learner [default: search]
     #[arg(long, ignore_case = true, help_heading = "Learning")]
     algo: Option<Algo>,
-    /// What it plays for [default: win]
+    /// The reward to maximise [default: win]
     #[arg(long, value_parser = ["win", "place"], help_heading = "Learning")]
     reward: Option<String>,
     /// What the network sees [default: counted]
@@ -90,7 +90,7 @@ pub struct Args {
     /// cpu, cuda, cuda:N or mps [default: cpu]
     #[arg(long, help_heading = "Learning")]
     device: Option<String>,
-    /// Make a resumed run equal an unbroken one, bit for bit
+    /// Make a resumed run identical to an uninterrupted one, bit for bit
     #[arg(long, help_heading = "Learning")]
     deterministic: bool,
     /// Write the last evaluation's games to this file, which must be new

@@ -2,7 +2,7 @@
 
 use peace_env::{Position, View};
 use peace_models::Architecture;
-use peace_models::deepsets::{MOVE_FEATURES, Padding, SparseInputs, SparseMatrix};
+use peace_models::deepsets::{MOVE_FEATURES, Padding, STYLE_FEATURES, SparseInputs, SparseMatrix};
 use tch::kind::Element;
 use tch::{Device, Kind, TchError, Tensor};
 
@@ -57,27 +57,49 @@ impl Sparse {
     }
 }
 
+/// Features by row, or their transpose, in the form that a device multiplies fastest.
+#[derive(Debug)]
+pub(crate) enum Features {
+    Sparse(Sparse),
+    /// A GPU goes through a bag's entries one by one, and a transpose has thousands in each.
+    Dense(Tensor),
+}
+
+impl Features {
+    fn new(matrix: &SparseMatrix, device: Device, is_dense: bool) -> Result<Self, TchError> {
+        let sparse = Sparse::new(matrix, device)?;
+        if !is_dense {
+            return Ok(Self::Sparse(sparse));
+        }
+        let identity = Tensor::f_eye(matrix.width() as i64, (Kind::Float, device))?;
+        sparse.times(&identity).map(Self::Dense)
+    }
+
+    /// `matrix` is what it was made from.
+    fn transposed(&self, matrix: &SparseMatrix) -> Result<Self, TchError> {
+        match self {
+            Self::Sparse(it) => {
+                Sparse::new(&matrix.transposed(), it.starts.device()).map(Self::Sparse)
+            }
+            Self::Dense(it) => it.f_tr().map(Self::Dense),
+        }
+    }
+
+    pub(crate) fn times(&self, other: &Tensor) -> Result<Tensor, TchError> {
+        match self {
+            Self::Sparse(sparse) => sparse.times(other),
+            Self::Dense(dense) => dense.f_to_kind(other.kind())?.f_mm(other),
+        }
+    }
+}
+
 /// The matrices of [`SparseInputs`], or their transposes.
 #[derive(Debug)]
 pub(crate) struct Matrices {
-    pub(crate) table: Sparse,
-    pub(crate) seats: Sparse,
+    pub(crate) table: Features,
+    pub(crate) seats: Features,
     pub(crate) spread: Sparse,
     pub(crate) means: Sparse,
-}
-
-impl Matrices {
-    fn new(
-        inputs: &SparseInputs,
-        send: impl Fn(&SparseMatrix) -> Result<Sparse, TchError>,
-    ) -> Result<Self, TchError> {
-        Ok(Self {
-            table: send(&inputs.table)?,
-            seats: send(&inputs.seats)?,
-            spread: send(&inputs.spread)?,
-            means: send(&inputs.means)?,
-        })
-    }
 }
 
 /// A [`Padding`].
@@ -108,6 +130,7 @@ impl Lists {
 pub struct Batch {
     inputs: SparseInputs,
     pub(crate) matrices: Matrices,
+    pub(crate) styles: Option<Tensor>,
     pub(crate) rows: Lists,
     pub(crate) moves: Lists,
     pub(crate) movers: Tensor,
@@ -128,9 +151,29 @@ impl Batch {
         view: View,
         device: Device,
     ) -> Result<Self, TchError> {
-        let inputs = SparseInputs::new(positions, policies, architecture, view);
+        Self::of(SparseInputs::new(positions, policies, architecture, view), policies, device)
+    }
+
+    /// The same from inputs that were made for so many `policies`.
+    pub fn of(inputs: SparseInputs, policies: usize, device: Device) -> Result<Self, TchError> {
+        Self::in_form(inputs, policies, device, device != Device::Cpu)
+    }
+
+    pub(crate) fn in_form(
+        inputs: SparseInputs,
+        policies: usize,
+        device: Device,
+        is_dense: bool,
+    ) -> Result<Self, TchError> {
+        let styles = (!inputs.styles.is_empty()).then_some(&inputs.styles);
         Ok(Self {
-            matrices: Matrices::new(&inputs, |matrix| Sparse::new(matrix, device))?,
+            matrices: Matrices {
+                table: Features::new(&inputs.table, device, is_dense)?,
+                seats: Features::new(&inputs.seats, device, is_dense)?,
+                spread: Sparse::new(&inputs.spread, device)?,
+                means: Sparse::new(&inputs.means, device)?,
+            },
+            styles: styles.map(|styles| matrix(styles, STYLE_FEATURES, device)).transpose()?,
             rows: Lists::new(&inputs.rows, device)?,
             moves: Lists::new(&inputs.moves, device)?,
             movers: vector(&inputs.movers, device)?,
@@ -144,9 +187,25 @@ impl Batch {
         })
     }
 
+    /// The permutation that gives each row its neighbours' numbers, and its inverse. They move
+    /// `RING_RUN` numbers at a time, of which a row has `runs`.
+    pub(crate) fn ring(&self, runs: usize) -> Result<[Tensor; 2], TchError> {
+        let order = |side: usize| {
+            let places = self.inputs.neighbours.iter().flat_map(|rows| {
+                (0..runs).map(move |run| rows[(run + side) % 2] * runs as i64 + run as i64)
+            });
+            vector(&places.collect::<Vec<_>>(), self.movers.device())
+        };
+        Ok([order(0)?, order(1)?])
+    }
+
     pub(crate) fn transposes(&self) -> Result<Matrices, TchError> {
-        Matrices::new(&self.inputs, |matrix| {
-            Sparse::new(&matrix.transposed(), self.movers.device())
+        let (Self { inputs, matrices, .. }, device) = (self, self.movers.device());
+        Ok(Matrices {
+            table: matrices.table.transposed(&inputs.table)?,
+            seats: matrices.seats.transposed(&inputs.seats)?,
+            spread: Sparse::new(&inputs.spread.transposed(), device)?,
+            means: Sparse::new(&inputs.means.transposed(), device)?,
         })
     }
 }

@@ -62,8 +62,11 @@ mod tests {
         let large = second.weights().iter().map(|weight| 2.0 * weight).collect();
         let second = Model::from_weights(shape, second.view(), large, ().into()).unwrap();
         assert_grows(&Model::shipped());
+        assert_grows(&Model::first_release());
         assert_grows(&second);
-        assert!(grow(&second, &Model::shipped()).unwrap_err().to_string().contains("deepsets2"));
+        assert!(
+            grow(&second, &Model::first_release()).unwrap_err().to_string().contains("deepsets2")
+        );
     }
 
     fn assert_grows(old: &Model) {

@@ -3,10 +3,12 @@
 //! The weights, the optimiser's state and the running losses stay on the device from an update's
 //! first step to its last, and only batches cross to it.
 
+use std::ops::ControlFlow;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use peace_env::{Interrupt, View};
+use peace_models::deepsets::SparseInputs;
 use peace_models::{Model, Shape};
 use peace_selfplay::Sample;
 use rayon::prelude::*;
@@ -17,7 +19,11 @@ use crate::config::Config;
 use crate::loss::{Loss, Policies, cross_entropy, entropy};
 use crate::network::Network;
 use crate::optimiser::{Optimiser, OptimiserState};
+use crate::prefetch::prefetch;
 use crate::settings;
+
+/// The loss of the places, against that of the chances to win.
+const PLACE_WEIGHT: f64 = 0.25;
 
 type PolicyLoss<'a> = dyn Fn(&Policies) -> Result<Loss, TchError> + Sync + 'a;
 
@@ -120,7 +126,56 @@ impl<'a> Learner<'a> {
             return Ok(());
         }
         let (started, samples) = (Instant::now(), draw());
-        let Some((gradient, losses)) = self.gradient(&samples, policy_loss)? else { return Ok(()) };
+        let Some(sums) = self.gradient(&samples, policy_loss)? else { return Ok(()) };
+        self.follow(sums, &samples, started)
+    }
+
+    /// Takes `count` steps, on the samples that `draw` gives for each number from 0.
+    ///
+    /// A GPU learns faster than one thread can encode, so there the batches are made ahead.
+    pub(crate) fn steps(
+        &mut self,
+        count: u64,
+        draw: impl Fn(u64) -> Vec<Sample> + Sync,
+        policy_loss: &PolicyLoss,
+    ) -> Result<()> {
+        match self.optimiser.weights.device() {
+            Device::Cpu => (0..count).try_for_each(|step| self.step(|| draw(step), policy_loss)),
+            _ => self.steps_with_prefetch(count, draw, policy_loss),
+        }
+    }
+
+    pub(crate) fn steps_with_prefetch(
+        &mut self,
+        count: u64,
+        draw: impl Fn(u64) -> Vec<Sample> + Sync,
+        policy_loss: &PolicyLoss,
+    ) -> Result<()> {
+        let (objective, mut started) = (self.objective, Instant::now());
+        prefetch(
+            count,
+            |step| objective.encode(draw(step)),
+            |encoded| {
+                if self.interrupt.check().is_err() {
+                    return Ok(ControlFlow::Break(()));
+                }
+                let Encoded { samples, inputs } = encoded;
+                let listed: Vec<_> = samples.iter().collect();
+                let sums =
+                    objective.gradient(&self.optimiser.weights, &listed, inputs, policy_loss);
+                self.follow(sums.context("libtorch failed")?, &samples, started)?;
+                started = Instant::now();
+                Ok(ControlFlow::Continue(()))
+            },
+        )
+    }
+
+    fn follow(
+        &mut self,
+        (gradient, losses): (Tensor, Tensor),
+        samples: &[Sample],
+        started: Instant,
+    ) -> Result<()> {
         let norm = self.optimiser.step(gradient.f_div_scalar(samples.len() as f64)?)?;
         self.losses = self.losses.f_add(&losses)?;
         self.gradient_norms = self.gradient_norms.f_add(&norm)?;
@@ -141,7 +196,12 @@ impl<'a> Learner<'a> {
         let parts: Vec<_> =
             samples.chunks(self.shard).map(|it| (it, weights.shallow_clone())).collect();
         let parts = parts.into_par_iter().with_max_len(1).map(|(samples, weights)| {
-            interrupt.check().is_ok().then(|| objective.gradient(&weights, samples, policy_loss))
+            interrupt.check().is_ok().then(|| {
+                let (mut samples, others): (Vec<_>, Vec<_>) =
+                    samples.iter().partition(|it| it.policy.is_some());
+                samples.extend(others);
+                objective.gradient(&weights, &samples, objective.inputs(&samples), policy_loss)
+            })
         });
         let add = |sums: Result<(Tensor, Tensor), _>, part: Result<(Tensor, Tensor), _>| {
             let ((gradient, losses), (more_gradient, more_losses)) = (sums?, part?);
@@ -172,31 +232,50 @@ impl<'a> Learner<'a> {
     }
 }
 
+/// Samples, those with a policy target first, and the network's inputs for them.
+struct Encoded {
+    samples: Vec<Sample>,
+    inputs: SparseInputs,
+}
+
 impl Objective {
+    fn encode(self, mut samples: Vec<Sample>) -> Encoded {
+        samples.sort_by_cached_key(|sample| sample.policy.is_none());
+        Encoded { inputs: self.inputs(&samples.iter().collect::<Vec<_>>()), samples }
+    }
+
+    /// Those with a policy target must come first.
+    fn inputs(self, samples: &[&Sample]) -> SparseInputs {
+        let positions: Vec<_> = samples.iter().map(|sample| &sample.position).collect();
+        let policies = samples.partition_point(|sample| sample.policy.is_some());
+        let inputs = SparseInputs::new(&positions, policies, self.shape.architecture(), self.view);
+        match samples.iter().any(|sample| sample.styles.is_some()) {
+            true => inputs.with_styles(samples.iter().map(|it| (&it.position, it.styles.as_ref()))),
+            false => inputs,
+        }
+    }
+
     fn gradient(
         self,
         weights: &Tensor,
-        samples: &[Sample],
+        samples: &[&Sample],
+        inputs: SparseInputs,
         policy_loss: &PolicyLoss,
     ) -> Result<(Tensor, Tensor), TchError> {
-        let (mut samples, others): (Vec<_>, Vec<_>) =
-            samples.iter().partition(|it| it.policy.is_some());
-        samples.extend(others);
         let targets: Vec<_> = samples.iter().map_while(|sample| sample.policy.as_ref()).collect();
-        let positions: Vec<_> = samples.iter().map(|sample| &sample.position).collect();
-        let batch = Batch::new(
-            &positions,
-            targets.len(),
-            self.shape.architecture(),
-            self.view,
-            weights.device(),
-        )?;
+        let batch = Batch::of(inputs, targets.len(), weights.device())?;
         Network::over(self.shape, weights, self.kind)?.gradient(&batch, |prediction| {
-            let logs = &prediction.win_chances;
-            let value =
-                cross_entropy(&Sample::value_targets(&samples, logs.size2()?.1 as usize), logs)?;
+            let loss_of = |logs: &Tensor, by_seat| {
+                cross_entropy(&Sample::targets(samples, logs.size2()?.1 as usize, by_seat), logs)
+            };
+            let value = loss_of(&prediction.win_chances, |it| &it.win_chances)?;
+            let mut values = value.sum;
+            if let Some(logs) = &prediction.places {
+                let places = loss_of(logs, |it| &it.places)?.sum;
+                values = values.f_add(&places.f_mul_scalar(PLACE_WEIGHT)?)?;
+            }
             let policy = policy_loss(&Policies { targets, logs: &prediction.policy })?;
-            let loss = value.sum.f_mul_scalar(self.value_weight)?.f_add(&policy.sum)?;
+            let loss = values.f_mul_scalar(self.value_weight)?.f_add(&policy.sum)?;
             let entropy = entropy(&prediction.policy.f_detach()?)?;
             Ok((loss, Tensor::f_stack(&[value.kl, policy.sum.f_detach()?, entropy, policy.kl], 0)?))
         })

@@ -19,6 +19,7 @@ mod loss;
 mod metrics;
 mod network;
 mod optimiser;
+mod prefetch;
 mod progress;
 mod replay;
 mod report;

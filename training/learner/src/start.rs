@@ -14,6 +14,7 @@ use peace_host::{PrintableJson, is_gzip, note};
 use peace_models::Model;
 
 use crate::args::{Args, UsageError};
+use crate::config::Algo;
 use crate::config::{Config, ConfigFile, NetworkSettings};
 use crate::evaluation::Agents;
 use crate::folder::{CONFIG, Folder};
@@ -118,7 +119,7 @@ fn start_workers(command: &str, config: &Config) -> Result<Workers> {
         let cause = anyhow!("--workers needs a command, such as 'peace-ray selfplay'");
         return Err(cause.context(UsageError));
     }
-    Workers::start(command, &words, &config.league.agents)
+    Workers::start(command, &words, config.opponents())
 }
 
 fn create(path: &Path) -> Result<File> {
@@ -222,11 +223,16 @@ fn check(config: &Config) -> Result<()> {
         !config.league.is_fixed() || !config.league.agents.is_empty(),
         "[league] has nobody to fill the seats: current and past are 0, and there are no agents"
     );
+    ensure!(
+        config.styles.games.0 == 0.0
+            || config.algo == Algo::Search && config.network.shape().architecture().reads_styles(),
+        "styles.games needs algo = \"search\" and network.architecture = \"deepsets3\""
+    );
     config.algorithm().check(config.league.current.0 > 0.0)?;
     cost::check_memory(config, cost::machine_memory().unwrap_or(u64::MAX))?;
     if config.deterministic {
         ensure!(config.device.0 == tch::Device::Cpu, "a deterministic run needs device = \"cpu\"");
-        let mut specs = config.league.agents.iter().map(|opponent| &opponent.agent);
+        let mut specs = config.opponents().map(|opponent| &opponent.agent);
         let is_timed = |spec: String| spec.contains(":ms=") || spec.contains(",ms=");
         if let Some(spec) =
             specs.find(|&spec| is_timed(spec.clone().with_model_file(None).to_string()))
@@ -241,7 +247,7 @@ fn check(config: &Config) -> Result<()> {
 fn check_opponents_outlast(config: &Config, out: &Path) -> Result<()> {
     let own = Folder::at(out).run_files()?;
     let own: Vec<_> = own.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    let opponents = config.league.agents.iter().map(|opponent| &opponent.agent);
+    let opponents = config.opponents().map(|opponent| &opponent.agent);
     for file in opponents.chain(&config.evaluation.against).filter_map(|spec| spec.model_file()) {
         let is_own = Path::new(file).canonicalize().is_ok_and(|path| own.contains(&path));
         ensure!(!is_own, "this run would replace its opponent {file}; copy that model elsewhere");

@@ -1,5 +1,6 @@
 //! One update: the algorithm plays games with the league, and learns from them.
 
+use std::iter::repeat;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
@@ -7,10 +8,12 @@ use std::time::Instant;
 use anyhow::Result;
 use peace_agents::Policy;
 use peace_env::{Agent, Interrupt};
-use peace_selfplay::{Experience, Job, League, Stats};
+use peace_selfplay::{Experience, Job, League, Reading, Stats};
 
 use crate::algorithms::Update;
+use crate::config::Config;
 use crate::learner::Learner;
+use crate::settings::Opponent;
 use crate::state::{Scalars, State, Stream, stream};
 use crate::stop::{Cause, Stop};
 use crate::workers::Workers;
@@ -18,7 +21,7 @@ use crate::workers::Workers;
 /// One update has too few games to judge calibration by, so earlier ones fade at this rate.
 const CALIBRATION_KEPT: f64 = 0.98;
 
-/// `agents` are those of the configuration's league. An update that fails leaves the state as it was.
+/// `agents` are the configuration's opponents. An update that fails leaves the state as it was.
 pub(crate) fn update(
     state: &mut State,
     agents: &[Arc<dyn Agent>],
@@ -125,20 +128,35 @@ fn side_by_side(
 }
 
 fn league(state: &State, agents: &[Arc<dyn Agent>]) -> League {
-    let shares = &state.config.league;
-    // The current network stands in until there is a checkpoint.
-    let stand_in = if state.past.is_empty() { shares.past.0 } else { 0.0 };
-    let mut seats = vec![(None, shares.current.0 + stand_in)];
+    let Config { league, styles, tables, .. } = &state.config;
+    let mut seats = vec![None];
     for snapshot in &state.past {
-        let agent: Arc<dyn Agent> = Arc::new(Policy::new(snapshot.model.clone()));
-        seats.push((Some(agent), shares.past.0 / state.past.len() as f64));
+        let policy = Policy::new(snapshot.model.clone()).with_adaptation(false);
+        seats.push(Some(Arc::new(policy) as Arc<dyn Agent>));
     }
-    seats.extend(
-        agents
-            .iter()
-            .zip(&shares.agents)
-            .map(|(agent, entry)| (Some(agent.clone()), entry.share.0)),
-    );
-    let tables = state.config.tables.0.iter().map(|table| (table.rules, table.share)).collect();
-    League { tables, seats }
+    seats.extend(agents.iter().cloned().map(Some));
+
+    let networks = |current: f64, past: f64| {
+        // The current network stands in until there is a checkpoint.
+        let stand_in = if state.past.is_empty() { past } else { 0.0 };
+        let each = state.past.iter().map(move |_| past / state.past.len() as f64);
+        [current + stand_in].into_iter().chain(each)
+    };
+    let share = |opponent: &Opponent| opponent.share.0;
+    let in_league = networks(league.current.0, league.past.0)
+        .chain(league.agents.iter().map(share))
+        .chain(repeat(0.0));
+    let as_rivals = networks(styles.current.0, styles.past.0)
+        .chain(league.agents.iter().map(|_| 0.0))
+        .chain(styles.agents.iter().map(share));
+    League {
+        tables: tables.0.iter().map(|table| (table.rules, table.share)).collect(),
+        seats: seats.into_iter().zip(in_league).collect(),
+        reading: Reading {
+            games: if state.done.games >= styles.after_games.0 { styles.games.0 } else { 0.0 },
+            alike: styles.alike.0,
+            seats: as_rivals.collect(),
+            personas: styles.personas.0,
+        },
+    }
 }

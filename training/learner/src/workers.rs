@@ -37,10 +37,14 @@ pub(crate) struct Workers {
 
 impl Workers {
     /// Starts `command`, whose `words` must not be empty.
-    pub(crate) fn start(command: &str, words: &[String], league: &[Opponent]) -> Result<Self> {
+    pub(crate) fn start<'a>(
+        command: &str,
+        words: &[String],
+        league: impl Iterator<Item = &'a Opponent>,
+    ) -> Result<Self> {
         let (name, arguments) = (&words[0], &words[1..]);
         let pack = |spec| PackedAgent::new(spec).map_err(anyhow::Error::from_boxed);
-        let agents = league.iter().map(|opponent| pack(&opponent.agent));
+        let agents = league.map(|opponent| pack(&opponent.agent));
         let agents = agents.collect::<Result<_>>()?;
         let mut program = Command::new(name)
             .args(arguments)

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use peace_env::Position;
-use peace_models::{Evaluations, Evaluator, EvaluatorError};
+use peace_models::{Evaluations, Evaluator, EvaluatorError, Styles};
 use smallvec::SmallVec;
 
 /// It starts again at this many, as a game soon leaves its earlier positions behind.
@@ -15,6 +15,7 @@ const CAPACITY: usize = 2048;
 /// It answers as the evaluator does.
 pub(crate) struct Cached<'a> {
     evaluator: &'a dyn Evaluator,
+    adapted: Option<Box<dyn Evaluator + 'a>>,
     known: Mutex<Known>,
 }
 
@@ -25,9 +26,22 @@ struct Known {
     asked: Vec<usize>,
 }
 
+impl Known {
+    fn forget(&mut self) {
+        self.by_hash.clear();
+        self.evaluations.clear();
+    }
+}
+
 impl<'a> Cached<'a> {
     pub(crate) fn new(evaluator: &'a dyn Evaluator) -> Self {
-        Self { evaluator, known: Mutex::default() }
+        Self { evaluator, adapted: None, known: Mutex::default() }
+    }
+
+    /// From now on it answers as the evaluator does once it has adapted to `styles`.
+    pub(crate) fn adapt(&mut self, styles: &Styles) {
+        self.adapted = self.evaluator.adapted(styles);
+        self.known.get_mut().expect("one thread plays a game").forget();
     }
 }
 
@@ -39,7 +53,7 @@ impl Evaluator for Cached<'_> {
     ) -> Result<(), EvaluatorError> {
         let mut known = self.known.lock().expect("one thread plays a game");
         if known.evaluations.len() >= CAPACITY {
-            *known = Known::default();
+            known.forget();
         }
         let Known { by_hash, evaluations, asked } = &mut *known;
         let mut new = SmallVec::<[_; 16]>::new();
@@ -52,7 +66,7 @@ impl Evaluator for Cached<'_> {
                 });
             asked.push(*index);
         }
-        self.evaluator.evaluate_batch(&new, evaluations)?;
+        self.adapted.as_deref().unwrap_or(self.evaluator).evaluate_batch(&new, evaluations)?;
         asked.iter().for_each(|&index| out.push_from(evaluations, index));
         Ok(())
     }

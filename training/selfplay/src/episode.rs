@@ -1,6 +1,7 @@
 //! A searched game in a few kilobytes: its steps and their targets, but not its positions.
 
-use peace_env::{Game, Move, Position, Rank, Reward, Rng, Rules};
+use peace_env::{Game, Move, Position, Rank, Reward, Rng, Rules, Seat, Status};
+use peace_models::Styles;
 use serde::{Deserialize, Serialize};
 
 use crate::{PolicyTarget, Sample, bulk};
@@ -14,6 +15,9 @@ pub struct Episode {
     deal: u64,
     #[serde(default)]
     reward: Reward,
+    /// The learner's one seat, if it read the others.
+    #[serde(default)]
+    viewer: Option<Seat>,
     /// An action number, or a rank's index where the game waited for a card.
     #[serde(with = "bulk")]
     steps: Vec<u16>,
@@ -23,6 +27,9 @@ pub struct Episode {
     /// Probabilities in 65,535ths: each step's by seat, and each searched step's by class of move.
     #[serde(with = "bulk")]
     win_chances: Vec<u16>,
+    /// The place reward likewise, for a network that predicts it.
+    #[serde(default, with = "bulk")]
+    places: Vec<u16>,
     #[serde(with = "bulk")]
     policies: Vec<u16>,
     /// How many of `policies` belong to each step.
@@ -41,9 +48,21 @@ fn unpack(packed: &[u16]) -> Vec<f32> {
 }
 
 impl Episode {
-    pub(crate) fn new(rules: Rules, deal: u64, reward: Reward) -> Self {
-        let [steps, win_chances, policies, policy_lengths] = Default::default();
-        Self { rules, deal, reward, steps, skipped: 0, win_chances, policies, policy_lengths }
+    pub(crate) fn new(rules: Rules, deal: u64, reward: Reward, viewer: Option<Seat>) -> Self {
+        let [steps, win_chances, places, policies, policy_lengths] = Default::default();
+        let skipped = 0;
+        Self {
+            rules,
+            deal,
+            reward,
+            viewer,
+            steps,
+            skipped,
+            win_chances,
+            places,
+            policies,
+            policy_lengths,
+        }
     }
 
     pub(crate) fn opening(&self) -> Position {
@@ -74,10 +93,11 @@ impl Episode {
     }
 
     pub(crate) fn finish(&mut self, returns: &[Vec<f32>]) {
-        self.win_chances = returns[..self.positions()].iter().flat_map(|step| pack(step)).collect();
-        for list in
-            [&mut self.steps, &mut self.win_chances, &mut self.policies, &mut self.policy_lengths]
-        {
+        let (returns, players) = (&returns[..self.positions()], self.rules.players());
+        self.win_chances = returns.iter().flat_map(|step| pack(&step[..players])).collect();
+        self.places = returns.iter().flat_map(|step| pack(&step[players..])).collect();
+        let Self { steps, win_chances, places, policies, policy_lengths, .. } = self;
+        for list in [steps, win_chances, places, policies, policy_lengths] {
             list.shrink_to_fit();
         }
     }
@@ -94,33 +114,70 @@ impl Episode {
         indices: impl IntoIterator<Item = usize>,
     ) -> impl Iterator<Item = Sample> {
         let (mut position, mut made) = (self.opening(), 0);
+        let mut seen = self.viewer.map(|viewer| Styles::new(self.rules, viewer));
+        // What had been seen at the viewer's last turn.
+        let mut known = seen.clone();
         indices.into_iter().map_while(move |index| {
             let steps = self.steps.get(made..self.skipped.checked_add(index)?)?;
-            steps.iter().try_for_each(|&step| advance(&mut position, step))?;
+            for &step in steps {
+                if let Some((seen, mv)) = seen.as_mut().zip(move_of(&position, step)) {
+                    seen.observe(&position, mv);
+                }
+                advance(&mut position, step)?;
+                if self.viewer.is_some_and(|viewer| position.status() == Status::Move(viewer)) {
+                    known.clone_from(&seen);
+                }
+            }
             made += steps.len();
-            self.sample_at(index, position.clone())
+            self.sample_at(index, position.clone(), known.clone())
         })
     }
 
-    fn sample_at(&self, index: usize, position: Position) -> Option<Sample> {
-        let players = self.rules.players();
-        let values = self.win_chances.get(index * players..(index + 1) * players)?;
-        let mut win_chances = unpack(values);
-        if self.reward != Reward::Win {
-            win_chances = values.iter().map(|&it| f32::from(it) / f32::from(u16::MAX)).collect();
-            self.reward.values_to_shares(&position, &mut win_chances);
-        }
+    fn sample_at(
+        &self,
+        index: usize,
+        position: Position,
+        styles: Option<Styles>,
+    ) -> Option<Sample> {
+        let seats = index * self.rules.players()..(index + 1) * self.rules.players();
+        let shares = |reward: Reward, values: &[u16]| {
+            let mut shares: Vec<_> =
+                values.iter().map(|&it| f32::from(it) / f32::from(u16::MAX)).collect();
+            reward.values_to_shares(&position, &mut shares);
+            shares
+        };
+        let values = self.win_chances.get(seats.clone())?;
+        let win_chances = match self.reward {
+            Reward::Win => unpack(values),
+            reward => shares(reward, values),
+        };
+        let places = self.places.get(seats).map_or(Vec::new(), |it| shares(Reward::Place, it));
         let (&length, earlier) = self.policy_lengths.get(..=index)?.split_last()?;
         let start: usize = earlier.iter().copied().map(usize::from).sum();
-        let policy = self.policies.get(start..start + usize::from(length))?;
-        let policy = (length > 0).then(|| PolicyTarget::Searched(unpack(policy)));
-        Some(Sample { position, win_chances, policy })
+        let policy = match self.policies.get(start..start + usize::from(length))? {
+            [] => self
+                .viewer
+                .and_then(|_| observed(&position, *self.steps.get(self.skipped + index)?)),
+            searched => Some(PolicyTarget::Searched(unpack(searched))),
+        };
+        Some(Sample { position, styles, win_chances, places, policy })
     }
+}
+
+fn move_of(position: &Position, step: u16) -> Option<Move> {
+    let Status::Move(mover) = position.status() else { return None };
+    Move::from_action(step.into(), mover, position.rules())
+}
+
+fn observed(position: &Position, step: u16) -> Option<PolicyTarget> {
+    let (played, mut classes) = (position.class_of(move_of(position, step)?)?, Vec::new());
+    position.for_each_class(|class, _| classes.push(class));
+    classes.iter().position(|&class| class == played).map(PolicyTarget::Observed)
 }
 
 fn advance(position: &mut Position, step: u16) -> Option<()> {
     if position.possible_cards().is_some() {
         return position.reveal(*Rank::ALL.get(usize::from(step))?, |_| {}).ok();
     }
-    position.begin(Move::from_action(step.into(), position.turn(), position.rules())?, |_| {}).ok()
+    position.begin(move_of(position, step)?, |_| {}).ok()
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use peace_env::{
     Agent, AgentError, Decision, Interrupt, Interrupted, Move, Position, Record, Reward, Rng,
 };
-use peace_models::{Evaluations, Evaluator, EvaluatorError, Model};
+use peace_models::{Evaluations, Evaluator, EvaluatorError, Model, Styles};
 
 use crate::League;
 
@@ -15,7 +15,7 @@ use crate::League;
 pub struct Job<'a> {
     /// The network that learns.
     pub model: &'a Model,
-    /// What it plays for. Its values are each seat's share of what is still to be paid.
+    /// The reward to maximise. Its values are each seat's share of what is still to be paid.
     pub reward: Reward,
     /// The tables, and who sits at them.
     pub league: &'a League,
@@ -44,14 +44,35 @@ impl Evaluator for Job<'_> {
         positions: &[&Position],
         out: &mut Evaluations,
     ) -> Result<(), EvaluatorError> {
-        let first = out.len();
-        self.model.evaluate_batch(positions, out)?;
-        self.convert(positions, first, out);
-        Ok(())
+        self.evaluate_with(self.model, positions, out)
     }
 
     fn batch_size(&self) -> usize {
         self.model.batch_size()
+    }
+
+    fn reads_styles(&self) -> bool {
+        self.model.reads_styles()
+    }
+
+    fn adapted(&self, styles: &Styles) -> Option<Box<dyn Evaluator + '_>> {
+        Some(Box::new(Adapted(self, self.model.adapted(styles)?)))
+    }
+}
+
+struct Adapted<'a>(&'a Job<'a>, Box<dyn Evaluator + 'a>);
+
+impl Evaluator for Adapted<'_> {
+    fn evaluate_batch(
+        &self,
+        positions: &[&Position],
+        out: &mut Evaluations,
+    ) -> Result<(), EvaluatorError> {
+        self.0.evaluate_with(&*self.1, positions, out)
+    }
+
+    fn batch_size(&self) -> usize {
+        self.0.batch_size()
     }
 }
 
@@ -70,6 +91,18 @@ impl Job<'_> {
         self.convert(&positions, 0, out);
     }
 
+    fn evaluate_with(
+        &self,
+        model: &dyn Evaluator,
+        positions: &[&Position],
+        out: &mut Evaluations,
+    ) -> Result<(), EvaluatorError> {
+        let first = out.len();
+        model.evaluate_batch(positions, out)?;
+        self.convert(positions, first, out);
+        Ok(())
+    }
+
     fn convert(&self, positions: &[impl Borrow<Position>], first: usize, out: &mut Evaluations) {
         for (index, position) in (first..).zip(positions).filter(|_| self.reward != Reward::Win) {
             self.reward.shares_to_values(position.borrow(), out.win_chances_mut(index));
@@ -81,6 +114,18 @@ impl Job<'_> {
         let mut paid: Vec<_> = end.players().iter().map(|seat| seat.is_in().into()).collect();
         self.reward.shares_to_values(end, &mut paid);
         paid
+    }
+
+    /// The model's [values](Evaluations::values) in a duel or at the end, where each seat's chance
+    /// to win is also its share of any other reward.
+    pub(crate) fn values(&self, position: &Position, win_chances: &[f32]) -> Vec<f32> {
+        let rewards = [Some(self.reward), self.model.reads_styles().then_some(Reward::Place)];
+        let values = |reward: Reward| {
+            let mut values = win_chances.to_vec();
+            reward.shares_to_values(position, &mut values);
+            values
+        };
+        rewards.into_iter().flatten().flat_map(values).collect()
     }
 
     /// An opponent's legal move. `record` is the game so far, if it is written down.

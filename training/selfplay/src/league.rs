@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use peace_env::{Agent, Position, Record, Rng, Rules};
+use peace_env::{Agent, Position, Record, Rng, Rules, Seat};
 use rand::RngExt;
+use serde::{Deserialize, Serialize};
+
+use crate::population::Persona;
 
 /// Tables and opponents, each drawn by its share. Neither list may be empty.
 #[derive(Clone, Debug)]
@@ -12,12 +15,35 @@ pub struct League {
     pub tables: Vec<(Rules, f64)>,
     /// Who fills each seat but the learner's own; `None` is the learner again.
     pub seats: Vec<(Option<Arc<dyn Agent>>, f64)>,
+    /// The games in which the learner reads its rivals' styles.
+    pub reading: Reading,
+}
+
+/// Games in which the learner has one seat, and learns to read the others and to beat them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Reading {
+    /// Their share of all games.
+    pub games: f64,
+    /// The share of them in which one rival fills every other seat.
+    pub alike: f64,
+    /// For each of [`League::seats`], its share of the rivals. The learner plays by its policy.
+    pub seats: Vec<f64>,
+    /// The share of rivals with random ways.
+    pub personas: f64,
+}
+
+/// Who fills a seat that is not the learner's.
+#[derive(Clone)]
+pub(crate) enum Rival<'a> {
+    Agent(&'a dyn Agent),
+    Persona(Arc<Persona>),
 }
 
 impl League {
     /// The learner in every seat of one table.
     pub fn self_play(rules: Rules) -> Self {
-        Self { tables: vec![(rules, 1.0)], seats: vec![(None, 1.0)] }
+        Self { tables: vec![(rules, 1.0)], seats: vec![(None, 1.0)], reading: Reading::default() }
     }
 
     /// Whether the learner may fill other seats than its own.
@@ -37,6 +63,33 @@ impl League {
         opponents[rng.below(rules.players())] = None;
         opponents
     }
+
+    /// Like [`League::draw_opponents`], and if the learner reads them, its one seat.
+    pub(crate) fn draw_rivals(
+        &self,
+        rules: Rules,
+        rng: &mut Rng,
+    ) -> (Vec<Option<Rival<'_>>>, Option<Seat>) {
+        let Reading { games, alike, seats, personas } = &self.reading;
+        if *games == 0.0 || !rng.random_bool(*games) {
+            let opponents = self.draw_opponents(rules, rng).into_iter();
+            return (opponents.map(|agent| agent.map(Rival::Agent)).collect(), None);
+        }
+        let rival = |rng: &mut Rng| match self
+            .seats
+            .get(draw(seats.iter().chain([personas]).copied(), rng))
+        {
+            Some((Some(agent), _)) => Rival::Agent(&**agent),
+            Some((None, _)) => Rival::Persona(Persona::network(rng).into()),
+            None => Rival::Persona(Persona::random(rng).into()),
+        };
+        let same = rng.random_bool(*alike).then(|| rival(rng));
+        let mut rivals: Vec<_> =
+            rules.seats().map(|_| same.clone().or_else(|| Some(rival(rng)))).collect();
+        let viewer = rng.below(rules.players());
+        rivals[viewer] = None;
+        (rivals, Some(Seat(viewer as u8)))
+    }
 }
 
 /// An index, drawn in proportion to `weights`. One whose weight is zero is never drawn.
@@ -53,7 +106,10 @@ pub(crate) fn draw(weights: impl Iterator<Item = f64> + Clone, rng: &mut Rng) ->
 }
 
 /// A record of the game that begins at `opening`, if one of its opponents uses the history.
-pub(crate) fn record_for(opponents: &[Option<&dyn Agent>], opening: &Position) -> Option<Record> {
-    let is_used = opponents.iter().flatten().any(|agent| agent.uses_history());
+pub(crate) fn record_for<'a>(
+    opponents: impl IntoIterator<Item = &'a dyn Agent>,
+    opening: &Position,
+) -> Option<Record> {
+    let is_used = opponents.into_iter().any(|agent| agent.uses_history());
     is_used.then(|| Record::new(opening, Vec::new()))
 }

@@ -11,7 +11,7 @@ use peace_env::{Agent, AgentError, Interrupt, Reward, Rules};
 use peace_models::Model;
 use serde::{Deserialize, Serialize};
 
-use crate::{Experience, Job, League, Method, Stats};
+use crate::{Experience, Job, League, Method, Reading, Stats};
 
 /// An agent's spec together with the contents of its model file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,9 +31,9 @@ impl PackedAgent {
         Ok(Self { spec, model: model.map(|model| model.as_bytes().to_vec()) })
     }
 
-    /// The policy of `model`, without search.
+    /// The policy of `model`, without search or history.
     pub fn policy(model: &Model) -> Self {
-        Self { spec: "policy".into(), model: Some(model.as_bytes().to_vec()) }
+        Self { spec: "policy:adapt=false".into(), model: Some(model.as_bytes().to_vec()) }
     }
 
     /// Makes the agent. It plays as the original does, but may have another name.
@@ -63,6 +63,7 @@ struct Order {
     model: Vec<u8>,
     tables: Vec<(Rules, f64)>,
     seats: Vec<(Option<Opponent>, f64)>,
+    reading: Reading,
     reward: Reward,
     seed: u64,
     games: Range<u64>,
@@ -88,7 +89,8 @@ pub fn write_order(
     }
     let (model, tables) = (job.model.as_bytes().to_vec(), job.league.tables.clone());
     let (reward, seed, games) = (job.reward, job.seed, job.games.clone());
-    let order = Order { model, tables, seats, reward, seed, games, method };
+    let reading = job.league.reading.clone();
+    let order = Order { model, tables, seats, reading, reward, seed, games, method };
     Ok([rmp_serde::to_vec(RELEASE)?, rmp_serde::to_vec_named(&order)?].concat())
 }
 
@@ -115,7 +117,7 @@ impl OpenOrder {
             );
         }
         let order: Order = rmp_serde::from_slice(bytes).map_err(unreadable)?;
-        let mut league = League { tables: order.tables, seats: Vec::new() };
+        let mut league = League { tables: order.tables, seats: Vec::new(), reading: order.reading };
         for (opponent, share) in order.seats {
             league.seats.push((opponent.map(unpack_same).transpose()?, share));
         }

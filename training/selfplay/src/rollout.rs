@@ -64,7 +64,7 @@ pub(crate) fn play(
     let deal = |index| {
         let game = Game::new(rules, Rng::for_cards(cards.wrapping_add(index), 0));
         let opponents = job.league.draw_opponents(rules, &mut rng);
-        let record = record_for(&opponents, game.position());
+        let record = record_for(opponents.iter().flatten().copied(), game.position());
         LiveGame { game, opponents, record, trajectory: Trajectory::default() }
     };
     let mut games: Vec<_> = (0..count).map(deal).collect();
@@ -119,7 +119,11 @@ impl Task<'_> {
                 if job.league.has_self_play() { trajectory.watch(position, mv) } else { mv }
             }
             (None, Some(search)) => {
-                trajectory.follow(position, search.targets(job, job, position, rng)?)
+                let mut targets = search.targets(job, job, position, rng)?;
+                // PPO learns no places.
+                targets.estimate.expected.truncate(chances.len());
+                targets.estimate.taken.truncate(chances.len());
+                trajectory.follow(position, targets)
             }
             (None, None) if has_choice && rng.random_bool(random_moves) => {
                 trajectory.explore(position, moves[rng.below(moves.len())].mv, chances)

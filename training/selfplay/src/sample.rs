@@ -1,6 +1,7 @@
 //! One position with what the network should learn of it.
 
 use peace_env::{Cards, Move, Position};
+use peace_models::Styles;
 use serde::{Deserialize, Serialize};
 
 /// A training example.
@@ -8,24 +9,27 @@ use serde::{Deserialize, Serialize};
 pub struct Sample {
     /// It may be in the middle of a move.
     pub position: Position,
+    /// What the learner knew of its rivals, if it read them.
+    pub styles: Option<Styles>,
     /// The value target, by seat.
     pub win_chances: Vec<f32>,
-    /// Only for the learner's own moves.
+    /// Each seat's share of the place reward that is still to be paid, or nothing.
+    pub places: Vec<f32>,
+    /// For the learner's own moves, and those of rivals that it reads.
     pub policy: Option<PolicyTarget>,
 }
 
 impl Sample {
-    /// `[samples, rows]`: the value targets of the seats that are in, in turn order from the mover.
-    pub fn value_targets(samples: &[&Self], rows: usize) -> Vec<f32> {
+    /// `[samples, rows]`: the targets of the seats that are in, in turn order from the mover.
+    pub fn targets(samples: &[&Self], rows: usize, by_seat: fn(&Self) -> &[f32]) -> Vec<f32> {
         let mut targets = vec![0.0; samples.len() * rows];
-        for (Self { position, win_chances, .. }, targets) in
-            samples.iter().zip(targets.chunks_exact_mut(rows))
-        {
+        for (sample, targets) in samples.iter().zip(targets.chunks_exact_mut(rows)) {
+            let position = &sample.position;
             let seats = position.rules().seats_from(position.turn());
             for (target, seat) in
                 targets.iter_mut().zip(seats.filter(|&seat| position[seat].is_in()))
             {
-                *target = win_chances[seat.index()];
+                *target = by_seat(sample).get(seat.index()).copied().unwrap_or(0.0);
             }
         }
         targets
@@ -72,7 +76,9 @@ impl StoredSample {
         let position = self.position().filter(|it| it.players().len() == self.win_chances.len())?;
         Some(Sample {
             position,
+            styles: None,
             win_chances: self.win_chances.clone(),
+            places: Vec::new(),
             policy: self.policy.clone(),
         })
     }
@@ -92,4 +98,6 @@ pub enum PolicyTarget {
         /// How much better the game then went for the mover than expected.
         advantage: f32,
     },
+    /// The class that a rival chose.
+    Observed(usize),
 }

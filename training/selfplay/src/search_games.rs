@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use peace_env::{Agent, Cards, Move, Position, Rank, Record, Rng, Seat, Status, Turn};
-use peace_models::{Evaluations, Evaluator, softmax};
+use peace_env::{Cards, Move, Position, Rank, Record, Rng, Seat, Status, Turn};
+use peace_models::{Evaluations, Evaluator, Styles, softmax};
 use rand::RngExt;
 
 use crate::cache::Cached;
-use crate::league::{draw, record_for};
+use crate::league::{Rival, draw, record_for};
 use crate::returns::{ValueEstimate, mean, returns};
 use crate::targets::SearchTargets;
 use crate::{Episode, Job, PlayError, SearchConfig, Stats};
@@ -20,7 +20,10 @@ struct LiveGame<'a> {
     job: &'a Job<'a>,
     evaluator: Cached<'a>,
     scratch: Evaluations,
-    opponents: Vec<Option<&'a dyn Agent>>,
+    rivals: Vec<Option<Rival<'a>>>,
+    /// What the learner has seen of them, if it reads them. As in play, `evaluator` adapts to that
+    /// only at the learner's turns.
+    styles: Option<Styles>,
     position: Position,
     episode: Episode,
     record: Option<Record>,
@@ -42,7 +45,11 @@ pub(crate) fn play(
     let outcome = loop {
         job.interrupt.check()?;
         match game.position.status() {
-            Status::Over(_) => break job.outcome(&game.position),
+            Status::Over(_) => {
+                let wins: Vec<_> =
+                    game.position.players().iter().map(|it| it.is_in().into()).collect();
+                break job.values(&game.position, &wins);
+            }
             Status::Card(_) => {
                 let card = game.draw_card();
                 estimates.push(game.estimate_card(config, card));
@@ -57,7 +64,8 @@ pub(crate) fn play(
         }
     };
     for step in predictions {
-        game.stats.calibration.observe(&estimates[step].expected, &outcome);
+        let paid = &outcome[..game.position.rules().players()];
+        game.stats.calibration.observe(&estimates[step].expected, paid);
     }
     game.episode.finish(&returns(&estimates, &outcome));
     Ok((game.episode, game.stats))
@@ -67,13 +75,19 @@ impl<'a> LiveGame<'a> {
     fn deal(job: &'a Job<'a>, number: u64) -> Self {
         let mut rng = Rng::stream(job.seed, &[number]);
         let rules = job.league.draw_rules(&mut rng);
-        let opponents = job.league.draw_opponents(rules, &mut rng);
-        let episode = Episode::new(rules, rng.seed(), job.reward);
+        let (rivals, viewer) = job.league.draw_rivals(rules, &mut rng);
+        let episode = Episode::new(rules, rng.seed(), job.reward, viewer);
         let position = episode.opening();
+        let agents = rivals.iter().filter_map(|rival| match rival {
+            Some(Rival::Agent(agent)) => Some(*agent),
+            _ => None,
+        });
         let (record, stats) =
-            (record_for(&opponents, &position), Stats { games: 1, ..Stats::default() });
-        let (evaluator, scratch) = (Cached::new(job), Evaluations::new());
-        Self { job, evaluator, scratch, opponents, position, episode, record, rng, stats }
+            (record_for(agents, &position), Stats { games: 1, ..Stats::default() });
+        let (mut evaluator, scratch) = (Cached::new(job), Evaluations::new());
+        let styles = viewer.map(|viewer| Styles::new(rules, viewer));
+        styles.iter().for_each(|styles| evaluator.adapt(styles));
+        Self { job, evaluator, scratch, rivals, styles, position, episode, record, rng, stats }
     }
 
     /// Plays on without search or samples, to a random point of the late game.
@@ -99,7 +113,8 @@ impl<'a> LiveGame<'a> {
     }
 
     fn draw_move(&mut self) -> Move {
-        self.job.evaluate([&self.position], &mut self.scratch);
+        self.styles.iter().for_each(|styles| self.evaluator.adapt(styles));
+        evaluate(&self.evaluator, &[&self.position], &mut self.scratch);
         let mut policy: Vec<_> = self.scratch.moves(0).iter().map(|it| it.logit).collect();
         softmax(&mut policy);
         self.scratch.moves(0)[draw(policy.iter().copied().map(f64::from), &mut self.rng)].mv
@@ -107,21 +122,30 @@ impl<'a> LiveGame<'a> {
 
     /// `None` if the learner has that seat.
     fn ask_opponent(&mut self, mover: Seat) -> Option<Result<Move, PlayError>> {
-        let agent = self.opponents[mover.index()]?;
-        Some(self.job.ask(agent, &self.position, self.record.as_ref(), &mut self.rng))
+        let Self { job, position, record, scratch, rng, .. } = self;
+        Some(match self.rivals[mover.index()].as_ref()? {
+            Rival::Agent(agent) => job.ask(*agent, position, record.as_ref(), rng),
+            Rival::Persona(persona) => Ok(persona.choose(job, position, scratch, rng)),
+        })
     }
 
     /// An opponent's move comes with no policy.
     fn choose(&mut self, config: &SearchConfig, mover: Seat) -> Result<SearchTargets, PlayError> {
         let Some(mv) = self.ask_opponent(mover).transpose()? else {
-            return Ok(config.targets(self.job, &self.evaluator, &self.position, &mut self.rng)?);
+            let Self { job, evaluator, position, rng, .. } = self;
+            let Some(styles) = &self.styles else {
+                return Ok(config.targets(job, evaluator, position, rng)?);
+            };
+            evaluator.adapt(styles);
+            return Ok(config.adapted_targets(job, evaluator, position, rng)?);
         };
         evaluate(&self.evaluator, &[&self.position], &mut self.scratch);
-        let estimate = ValueEstimate::plain(self.scratch.win_chances(0), config.lambda);
+        let estimate = ValueEstimate::plain(self.scratch.values(0), config.lambda);
         Ok(SearchTargets { mv, policy: Vec::new(), estimate })
     }
 
     fn play(&mut self, mv: Move, policy: &[f32]) {
+        self.styles.iter_mut().for_each(|styles| styles.observe(&self.position, mv));
         self.episode.play(&mut self.position, mv, policy);
         if let Some(record) = &mut self.record {
             record.turns.push(Turn::new(mv, Cards::default()));
@@ -138,7 +162,8 @@ impl<'a> LiveGame<'a> {
     fn estimate_card(&mut self, config: &SearchConfig, card: Rank) -> ValueEstimate {
         let position = &self.position;
         let Some(cards) = position.possible_cards().filter(|_| config.remove_luck) else {
-            return ValueEstimate::plain(&vec![0.0; position.rules().players()], 1.0);
+            let width = position.rules().players() * (1 + usize::from(self.job.reads_styles()));
+            return ValueEstimate::plain(&vec![0.0; width], 1.0);
         };
         let after = |(card, _)| {
             let mut next = position.clone();
@@ -147,7 +172,7 @@ impl<'a> LiveGame<'a> {
         };
         let outcomes: Vec<_> = cards.odds().map(after).collect();
         evaluate(&self.evaluator, &outcomes.iter().collect::<Vec<_>>(), &mut self.scratch);
-        let chances = |index| self.scratch.win_chances(index);
+        let chances = |index| self.scratch.values(index);
         let expected =
             mean(cards.odds().enumerate().map(|(index, (_, odds))| (odds as f32, chances(index))));
         let taken = chances(cards.odds().take_while(|&(other, _)| other != card).count()).into();

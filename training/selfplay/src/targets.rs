@@ -64,32 +64,44 @@ impl SearchConfig {
         rng: &mut Rng,
     ) -> Result<SearchTargets, Interrupted> {
         self.solve(job, position, rng)
-            .map_or_else(|| self.search(job, evaluator, position, rng), Ok)
+            .map_or_else(|| self.search(job, evaluator, |it| it, position, rng), Ok)
     }
 
-    fn search(
+    /// The same with an evaluator that has adapted to the rivals, who are then not taken for perfect.
+    pub(crate) fn adapted_targets(
         &self,
         job: &Job,
         evaluator: &dyn Evaluator,
         position: &Position,
         rng: &mut Rng,
     ) -> Result<SearchTargets, Interrupted> {
+        self.search(job, evaluator, Settings::adapted, position, rng)
+    }
+
+    fn search(
+        &self,
+        job: &Job,
+        evaluator: &dyn Evaluator,
+        adjust: fn(Settings) -> Settings,
+        position: &Position,
+        rng: &mut Rng,
+    ) -> Result<SearchTargets, Interrupted> {
         let Self { sims, late_sims, considered, sharpness, prior_weight, noise, .. } = *self;
         let sims = if position.main_pile() == 0 { late_sims } else { sims };
-        let mut settings = Settings::for_self_play(Budget::Sims(sims));
+        let mut settings = adjust(Settings::for_self_play(Budget::Sims(sims)));
         (settings.considered, settings.noise) = (considered, noise);
         (settings.prior_weight, settings.value_weight) = (prior_weight, sharpness);
         let decision = Decision::new(position, rng).with_interrupt(job.interrupt);
         // A model always answers, so nothing else can go wrong.
         let found =
             search::run(evaluator, &settings, &mut [decision]).or(Err(Interrupted))?.remove(0);
-        let expected = found.mean_win_chances();
+        let expected = found.mean_values();
         // What follows a random move says nothing of the policy, so no surprise flows back.
         let (chosen, trace) = match rng.random_bool(self.random_moves) {
             true => (rng.below(found.moves.len()), 0.0),
             false => (found.chosen.expect("the position waits for a move"), self.lambda),
         };
-        let estimate = ValueEstimate { expected, taken: found.win_chances(chosen).into(), trace };
+        let estimate = ValueEstimate { expected, taken: found.values(chosen).into(), trace };
         Ok(SearchTargets { mv: found.moves[chosen], policy: found.policy, estimate })
     }
 
@@ -112,8 +124,7 @@ impl SearchConfig {
             true => best,
             false => f32::from(position[seat].is_in()) * (1.0 - best),
         };
-        let mut exact: Vec<_> = position.rules().seats().map(chance).collect();
-        job.reward.shares_to_values(position, &mut exact);
+        let exact = job.values(position, &position.rules().seats().map(chance).collect::<Vec<_>>());
         let (mv, _) = classes[draw(policy.iter().copied().map(f64::from), rng)];
         Some(SearchTargets { mv, policy, estimate: ValueEstimate::plain(&exact, 0.0) })
     }

@@ -8,8 +8,8 @@ use peace_agents::endgame::solve;
 use peace_env::{Agent, AgentError, Decision, Interrupt, Move, Position, Rng, Rules, View};
 use peace_models::{Model, Shape};
 use peace_selfplay::{
-    Episode, Job, League, Method, PlayError, PolicyTarget, RolloutConfig, Sample, SearchConfig,
-    Stats,
+    Episode, Job, League, Method, PlayError, PolicyTarget, Reading, RolloutConfig, Sample,
+    SearchConfig, Stats,
 };
 
 const GAE: RolloutConfig =
@@ -29,6 +29,7 @@ fn mixed() -> League {
     League {
         tables: vec![(Rules::standard(3).unwrap(), 3.0), (house, 1.0)],
         seats: vec![(None, 1.0), (Some(Arc::new(Greedy)), 1.0)],
+        reading: Reading::default(),
     }
 }
 
@@ -84,7 +85,7 @@ fn searched_targets_are_distributions_over_the_seats_and_moves_in_play() {
     assert_eq!((episodes.len(), stats.games), (12, 12));
     let is_whole = |shares: &[f32]| (shares.iter().sum::<f32>() - 1.0).abs() < 1e-4;
     let (mut moves, mut searched) = (0, 0);
-    for Sample { position, win_chances, policy } in episodes.iter().flat_map(samples) {
+    for Sample { position, win_chances, policy, .. } in episodes.iter().flat_map(samples) {
         assert!(is_whole(&win_chances));
         assert!(
             position
@@ -187,6 +188,7 @@ fn a_late_search_teaches_every_choice_once_the_main_pile_is_gone_and_none_before
                 assert!(is_late_choice && policy.len() == classes(&position));
                 searched += 1;
             }
+            Some(PolicyTarget::Observed(_)) => panic!("PPO predicts no rival"),
             Some(PolicyTarget::Played { .. }) => {
                 assert!(!is_late_choice);
                 drawn += 1;
@@ -241,7 +243,7 @@ fn tables_and_seats_are_drawn_by_their_shares() {
     let (model, probe) = (model(), Arc::new(Probe(Some(AtomicUsize::new(0)))));
     let tables =
         vec![(Rules::default(), 3.0), (Rules::standard(2).unwrap().with_decks(2).unwrap(), 1.0)];
-    let league = League { tables, seats: vec![(None, 1.0), (Some(probe.clone()), 2.0)] };
+    let league = League { tables, seats: vec![(None, 1.0), (Some(probe.clone()), 2.0)], ..mixed() };
     let cheap = SearchConfig { sims: 1, remove_luck: false, ..SearchConfig::default() };
     let (episodes, _) = search_games(&job(&model, &league, 800), &cheap).unwrap();
     let of_four = episodes

@@ -27,8 +27,10 @@ function chanceBar(seats, chances) {
   );
 }
 
-/** @type {(advice: Advice, deepens: boolean) => string} */
-function basis({ exact, settled }, deepens) {
+/** @type {(advice: Advice, game: Game, deepens: boolean) => string} */
+function basis({ exact, settled }, { position }, deepens) {
+  if (exact && position.seats.filter((seat) => seat.zone !== "---").length > 2)
+    return "These chances are exact, if everybody plays perfectly: to win, and failing that for place.";
   if (exact) return "These chances are exact, for perfect play.";
   return deepens && !settled
     ? "These chances are still sharpening…"
@@ -110,7 +112,7 @@ export class Coach {
         }
         this.#advice = advice;
         this.board.showChances(advice.win_chances, advice.exact);
-        const words = h("small", {}, basis(advice, deepens));
+        const words = h("small", {}, basis(advice, game, deepens));
         fill(this.#chances, chanceBar(game.seats, advice.win_chances), words, forfeitRemark(game));
         fill(this.#counter, counter(game.seats, advice.cards));
         this.#showHint();

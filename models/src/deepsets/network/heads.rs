@@ -2,17 +2,17 @@
 
 use crate::deepsets::PolicyHead;
 use crate::deepsets::inputs::{Inputs, Span};
-use crate::deepsets::shape::MOVE_WIDTH;
 use crate::evaluations::MAX_LOGIT;
 use crate::kernels::sparse::Nonzero;
-use crate::kernels::{LANE, Lane, Matrix, add_rows, dot, relu};
+use crate::kernels::{Lane, Matrix, add_rows, dot, relu};
 use crate::{Evaluations, MoveLogit, softmax};
 
-const MOVE_LANES: usize = MOVE_WIDTH / LANE;
+const MOST_MOVE_LANES: usize = 4;
 
 #[derive(Clone, Debug)]
 pub(super) struct Heads {
     value: Vec<Lane>,
+    place: Option<Vec<Lane>>,
     policy: Policy,
 }
 
@@ -24,7 +24,7 @@ enum Policy {
 }
 
 impl Heads {
-    pub(super) fn new(value: &[f32], policy: PolicyHead<&[f32]>) -> Self {
+    pub(super) fn new(value: &[f32], place: Option<&[f32]>, policy: PolicyHead<&[f32]>) -> Self {
         let policy = match policy {
             PolicyHead::Classes { target, mover, bias } => Policy::Classes {
                 target: Lane::split(target),
@@ -33,12 +33,16 @@ impl Heads {
             },
             PolicyHead::Moves { features, target, mover, out } => Policy::Moves {
                 features: Lane::split(features),
-                target: Matrix::new(target, MOVE_WIDTH),
-                mover: Matrix::new(mover, MOVE_WIDTH),
+                target: Matrix::new(target, out.len()),
+                mover: Matrix::new(mover, out.len()),
                 out: Lane::split(out),
             },
         };
-        Self { value: Lane::split(value), policy }
+        Self { value: Lane::split(value), place: place.map(Lane::split), policy }
+    }
+
+    pub(super) fn predicts_places(&self) -> bool {
+        self.place.is_some()
     }
 
     /// Appends the answer for one position, whose rows are `states`. `scratch` is memory to use.
@@ -52,13 +56,16 @@ impl Heads {
         answers: &mut Evaluations,
     ) {
         let lanes = self.value.len();
-        let (first_chance, first_move) = (answers.win_chances.len(), answers.moves.len());
-        answers.win_chances.resize(first_chance + span.players, f32::NEG_INFINITY);
-        let chances = &mut answers.win_chances[first_chance..];
-        for (index, row) in inputs.rows[span.rows.clone()].iter().enumerate() {
-            chances[row.seat.index()] = finite(dot::<FUSED>(&self.value, &states[index * lanes..]));
+        let (first_value, first_move) = (answers.values.len(), answers.moves.len());
+        for weights in [Some(&self.value), self.place.as_ref()].into_iter().flatten() {
+            let first = answers.values.len();
+            answers.values.resize(first + span.players, f32::NEG_INFINITY);
+            let shares = &mut answers.values[first..];
+            for (index, row) in inputs.rows[span.rows.clone()].iter().enumerate() {
+                shares[row.seat.index()] = finite(dot::<FUSED>(weights, &states[index * lanes..]));
+            }
+            softmax(shares);
         }
-        softmax(chances);
 
         let choices = &inputs.choices[span.choices.clone()];
         match &self.policy {
@@ -74,25 +81,24 @@ impl Heads {
                 }
             }
             Policy::Moves { features, target, mover, out } => {
-                let mut shared = [Lane::default(); MOVE_LANES];
-                mover.accumulate::<FUSED>(&states[..lanes], &mut shared);
-                scratch.resize(scratch.len().max(span.rows.len() * MOVE_LANES), Lane::default());
-                let by_target = &mut scratch.as_chunks_mut().0[..span.rows.len()];
-                by_target.fill(shared);
-                target.accumulate::<FUSED>(states, by_target.as_flattened_mut());
+                let (width, mut hidden) = (out.len(), [Lane::default(); MOST_MOVE_LANES]);
+                let hidden = &mut hidden[..width];
+                mover.accumulate::<FUSED>(&states[..lanes], hidden);
+                scratch.resize(scratch.len().max(span.rows.len() * width), Lane::default());
+                let by_target = &mut scratch[..span.rows.len() * width];
+                by_target.chunks_exact_mut(width).for_each(|row| row.copy_from_slice(hidden));
+                target.accumulate::<FUSED>(states, by_target);
                 let mut nonzero = Nonzero::new();
                 for (choice, values) in choices.iter().zip(&inputs.moves[span.choices.clone()]) {
-                    let mut hidden = by_target[usize::from(choice.row)];
-                    add_rows::<FUSED, WIDE>(&mut hidden, features, nonzero.of(values, 0));
-                    relu(&mut hidden);
-                    let logit = finite(dot::<FUSED>(out, &hidden));
+                    hidden.copy_from_slice(&by_target[usize::from(choice.row) * width..][..width]);
+                    add_rows::<FUSED, WIDE>(hidden, features, nonzero.of(values, 0));
+                    relu(hidden);
+                    let logit = finite(dot::<FUSED>(out, hidden));
                     answers.moves.push(MoveLogit { mv: choice.mv, logit });
                 }
             }
         }
-        answers
-            .parts
-            .push([first_chance..answers.win_chances.len(), first_move..answers.moves.len()]);
+        answers.end_answer(span.players, first_value, first_move);
     }
 }
 

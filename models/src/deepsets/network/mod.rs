@@ -1,6 +1,7 @@
 //! The forward pass. [`Tensors`](super::Tensors) gives its formulas.
 
 mod heads;
+mod instructions;
 #[cfg(test)]
 mod tests;
 
@@ -8,16 +9,19 @@ use std::borrow::Borrow;
 use std::cell::Cell;
 
 use peace_env::{Position, Rank, View};
+use smallvec::SmallVec;
 
 use super::features::ZONE_FEATURES;
 use super::inputs::{Inputs, Span};
+use super::shape::STYLE_WIDTH;
 use super::{Architecture, CLAMP, Shape};
-use crate::Evaluations;
 #[cfg(any(target_arch = "x86_64", target_feature = "simd128"))]
-use crate::kernels::quantised::{Quantised, Rounded};
+use crate::kernels::quantised::Rounded;
 use crate::kernels::sparse::Nonzero;
-use crate::kernels::{LANE, Lane, Matrix, add_rows, clamped_square, maximum, relu};
+use crate::kernels::{LANE, Lane, add_rows, clamped_square, maximum, relu};
+use crate::{Evaluations, Styles};
 use heads::Heads;
+use instructions::{Blocks, Weights};
 
 /// A batch is run in pieces of about this many seats, whose states fit the fastest cache.
 const ROWS_PER_RUN: usize = 32;
@@ -25,61 +29,10 @@ const ROWS_PER_RUN: usize = 32;
 #[derive(Clone, Debug)]
 struct Block<Dense> {
     own: Dense,
+    ring: Option<Dense>,
     context: Dense,
     bias: Vec<Lane>,
     out: Dense,
-}
-
-/// The blocks, in the form that one set of instructions reads. Only a CPU that has the set gets it.
-#[derive(Clone, Debug)]
-enum Blocks {
-    Portable(Vec<Block<Matrix>>),
-    #[cfg(target_arch = "x86_64")]
-    Avx2(Vec<Block<Quantised>>),
-    #[cfg(target_arch = "x86_64")]
-    Avx512(Vec<Block<Quantised>>),
-    #[cfg(target_feature = "simd128")]
-    Simd128(Vec<Block<Quantised>>),
-}
-
-fn pack<Dense>(blocks: &[[&[f32]; 4]], dense: fn(&[f32], usize) -> Dense) -> Vec<Block<Dense>> {
-    let block = |&[own, context, bias, out]: &[&[f32]; 4]| {
-        let [own, context, out] = [own, context, out].map(|weights| dense(weights, bias.len()));
-        Block { own, context, bias: Lane::split(bias), out }
-    };
-    blocks.iter().map(block).collect()
-}
-
-impl Blocks {
-    /// With the best instructions that this CPU has. The variable lets it stand in for a lesser one.
-    fn fastest(blocks: &[[&[f32]; 4]]) -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx512f")
-            && is_x86_feature_detected!("avx512vnni")
-            && std::env::var_os("PEACE_NO_AVX512").is_none()
-        {
-            return Self::Avx512(pack(blocks, Quantised::by_pair));
-        }
-        Self::fastest_without_avx512(blocks)
-    }
-
-    #[cfg(target_feature = "simd128")]
-    fn fastest_without_avx512(blocks: &[[&[f32]; 4]]) -> Self {
-        Self::Simd128(pack(blocks, Quantised::by_lane))
-    }
-
-    #[cfg(not(target_feature = "simd128"))]
-    fn fastest_without_avx512(blocks: &[[&[f32]; 4]]) -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
-            return Self::Avx2(pack(blocks, Quantised::by_lane));
-        }
-        Self::portable(blocks)
-    }
-
-    fn portable(blocks: &[[&[f32]; 4]]) -> Self {
-        Self::Portable(pack(blocks, Matrix::new))
-    }
 }
 
 /// The weights, laid out for inference.
@@ -88,15 +41,22 @@ pub(crate) struct Network {
     lanes: usize,
     table: Vec<Lane>,
     seat: Vec<Lane>,
+    style: Option<[Vec<Lane>; 2]>,
     blocks: Blocks,
     heads: Heads,
     architecture: Architecture,
 }
 
+/// What each seat's style adds to its state, by seat number. It is empty if none is known.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StyleStates(Vec<Lane>);
+
 #[derive(Clone, Debug, Default)]
 struct Scratch {
-    /// These two have a row for each seat.
+    styles: StyleStates,
+    /// These three have a row for each seat.
     states: Vec<Lane>,
+    neighbours: Vec<Lane>,
     hidden: Vec<Lane>,
     /// These two have a row for each position.
     pooled: Vec<Lane>,
@@ -116,17 +76,35 @@ impl Network {
         Self::packed_by(Blocks::portable, shape, weights)
     }
 
-    fn packed_by(pack: fn(&[[&[f32]; 4]]) -> Blocks, shape: Shape, mut weights: &[f32]) -> Self {
+    fn packed_by(pack: fn(&Weights) -> Blocks, shape: Shape, mut weights: &[f32]) -> Self {
         let tensors = shape
             .map_tensors(|tensor| weights.split_off(..tensor.weights()).expect("the length fits"));
+        let blocks = pack(&tensors);
         Self {
             lanes: shape.width() / LANE,
             table: Lane::split(tensors.table),
             seat: Lane::split(tensors.seat),
-            blocks: pack(&tensors.blocks),
-            heads: Heads::new(tensors.value, tensors.policy),
+            style: tensors.style.map(|layers| layers.map(Lane::split)),
+            blocks,
+            heads: Heads::new(tensors.value, tensors.place, tensors.policy),
             architecture: shape.architecture(),
         }
+    }
+
+    /// `None` if this architecture reads no styles.
+    pub(crate) fn embed_styles(&self, styles: &Styles) -> Option<StyleStates> {
+        let ([first, second], by_seat) = (self.style.as_ref()?, styles.features());
+        let mut states = vec![Lane::default(); by_seat.len() * self.lanes];
+        for (features, state) in by_seat.iter().zip(states.chunks_exact_mut(self.lanes)) {
+            let mut hidden = [Lane::default(); STYLE_WIDTH / LANE];
+            let is_used = |&(_, value): &(usize, f32)| value != 0.0;
+            let inputs = features.iter().copied().enumerate().filter(is_used);
+            add_rows::<false, false>(&mut hidden, first, inputs);
+            relu(&mut hidden);
+            let inputs = hidden.iter().flat_map(|lane| lane.0).enumerate().filter(is_used);
+            add_rows::<false, false>(state, second, inputs);
+        }
+        Some(StyleStates(states))
     }
 
     /// Appends the answers for `positions` to `out`.
@@ -134,101 +112,33 @@ impl Network {
         &self,
         positions: impl IntoIterator<Item = impl Borrow<Position>>,
         view: View,
+        styles: &StyleStates,
         out: &mut Evaluations,
     ) {
         // Taken and not borrowed, since `positions` may itself evaluate.
         thread_local!(static MEMORY: Cell<Option<Box<(Inputs, Scratch)>>> = const { Cell::new(None) });
         let mut memory = MEMORY.take().unwrap_or_default();
         let (inputs, scratch) = &mut *memory;
-        for position in positions {
-            inputs.push(position.borrow(), self.architecture, view);
-            if inputs.rows.len() >= ROWS_PER_RUN {
+        scratch.styles.0.clone_from(&styles.0);
+        let (mut positions, mut piece) = (positions.into_iter(), SmallVec::<[_; 16]>::new());
+        loop {
+            while inputs.rows.len() < ROWS_PER_RUN
+                && let Some(position) = positions.next()
+            {
+                inputs.push(position.borrow(), self.architecture, view);
+                piece.extend(self.heads.predicts_places().then_some(position));
+            }
+            let (first, is_last) = (out.len(), inputs.rows.len() < ROWS_PER_RUN);
+            if !inputs.spans.is_empty() {
                 self.run(inputs, scratch, out);
                 inputs.clear();
             }
-        }
-        if !inputs.spans.is_empty() {
-            self.run(inputs, scratch, out);
-            inputs.clear();
+            (first..).zip(piece.drain(..)).for_each(|(at, it)| out.settle_places(at, it.borrow()));
+            if is_last {
+                break;
+            }
         }
         MEMORY.set(Some(memory));
-    }
-
-    /// Appends the answers for `inputs` to `outputs`.
-    #[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "run-time CPU detection"))]
-    fn run(&self, inputs: &Inputs, scratch: &mut Scratch, outputs: &mut Evaluations) {
-        match &self.blocks {
-            // It is never chosen there, and its code would be downloaded.
-            Blocks::Portable(_) if cfg!(target_feature = "simd128") => unreachable!(),
-            Blocks::Portable(blocks) => self.run_portable(blocks, inputs, scratch, outputs),
-            #[cfg(target_arch = "x86_64")]
-            // SAFETY: `Blocks` detected the features that the function is compiled for.
-            Blocks::Avx2(blocks) => unsafe { self.run_avx2(blocks, inputs, scratch, outputs) },
-            #[cfg(target_arch = "x86_64")]
-            // SAFETY: `Blocks` detected the features that the function is compiled for.
-            Blocks::Avx512(blocks) => unsafe { self.run_avx512(blocks, inputs, scratch, outputs) },
-            #[cfg(target_feature = "simd128")]
-            Blocks::Simd128(blocks) => self.run_simd128(blocks, inputs, scratch, outputs),
-        }
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx512f,avx512vnni")]
-    fn run_avx512(
-        &self,
-        blocks: &[Block<Quantised>],
-        inputs: &Inputs,
-        scratch: &mut Scratch,
-        out: &mut Evaluations,
-    ) {
-        let mut rounded = std::mem::take(&mut scratch.rounded);
-        self.forward::<true, true, _>(blocks, inputs, scratch, out, |dense, from, to| {
-            dense.accumulate_avx512(from, to, &mut rounded);
-        });
-        scratch.rounded = rounded;
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2,fma")]
-    fn run_avx2(
-        &self,
-        blocks: &[Block<Quantised>],
-        inputs: &Inputs,
-        scratch: &mut Scratch,
-        out: &mut Evaluations,
-    ) {
-        let mut rounded = std::mem::take(&mut scratch.rounded);
-        self.forward::<true, true, _>(blocks, inputs, scratch, out, |dense, from, to| {
-            dense.accumulate_avx2(from, to, &mut rounded);
-        });
-        scratch.rounded = rounded;
-    }
-
-    #[cfg(target_feature = "simd128")]
-    fn run_simd128(
-        &self,
-        blocks: &[Block<Quantised>],
-        inputs: &Inputs,
-        scratch: &mut Scratch,
-        out: &mut Evaluations,
-    ) {
-        let mut rounded = std::mem::take(&mut scratch.rounded);
-        self.forward::<false, false, _>(blocks, inputs, scratch, out, |dense, from, to| {
-            dense.accumulate_simd128(from, to, &mut rounded);
-        });
-        scratch.rounded = rounded;
-    }
-
-    #[inline(never)]
-    fn run_portable(
-        &self,
-        blocks: &[Block<Matrix>],
-        inputs: &Inputs,
-        scratch: &mut Scratch,
-        out: &mut Evaluations,
-    ) {
-        const FUSED: bool = cfg!(target_arch = "aarch64");
-        self.forward::<FUSED, false, _>(blocks, inputs, scratch, out, Matrix::accumulate::<FUSED>);
     }
 
     #[inline(always)]
@@ -276,6 +186,10 @@ impl Network {
                 let rest = nonzero.of(features, ZONE_FEATURES + Rank::COUNT);
                 add_rows::<FUSED, WIDE>(state, &self.seat, first.into_iter());
                 add_rows::<FUSED, WIDE>(state, &self.seat, rest);
+                let (styles, seat) = (&scratch.styles.0, inputs.rows[row].seat.index());
+                if seat * self.lanes < styles.len() {
+                    add_rows::<FUSED, WIDE>(state, styles, [(seat, 1.0)].into_iter());
+                }
             }
         }
         relu(&mut scratch.states);
@@ -289,14 +203,15 @@ impl Network {
         scratch: &mut Scratch,
         accumulate: &mut impl FnMut(&Dense, &[Lane], &mut [Lane]),
     ) {
-        let (Scratch { states, hidden, pooled, shared, .. }, lanes) = (scratch, self.lanes);
+        let (Scratch { states, neighbours, hidden, pooled, shared, .. }, lanes) =
+            (scratch, self.lanes);
         for (index, span) in spans.iter().enumerate() {
             let (mean, other) = pooled[index * 2 * lanes..][..2 * lanes].split_at_mut(lanes);
             let share = (span.rows.len() as f32).recip();
             mean.fill(Lane::default());
             add_rows::<FUSED, WIDE>(mean, states, span.rows.clone().map(|row| (row, share)));
             other.copy_from_slice(&states[span.rows.start * lanes..][..lanes]);
-            if self.architecture == Architecture::Deepsets2 {
+            if !self.architecture.is_first() {
                 span.rows.clone().skip(1).for_each(|row| maximum(other, &states[row * lanes..]));
             }
             shared[index * lanes..][..lanes].copy_from_slice(&block.bias);
@@ -308,9 +223,21 @@ impl Network {
             }
         }
         accumulate(&block.own, states, hidden);
+        if let Some(ring) = &block.ring {
+            neighbours.clear();
+            for Span { rows, .. } in spans {
+                for row in rows.clone() {
+                    let next = if row + 1 == rows.end { rows.start } else { row + 1 };
+                    let before = if row == rows.start { rows.end - 1 } else { row - 1 };
+                    let from = |lane: usize| states[[next, before][lane % 2] * lanes + lane];
+                    neighbours.extend((0..lanes).map(from));
+                }
+            }
+            accumulate(ring, neighbours, hidden);
+        }
         match self.architecture {
             Architecture::Deepsets => relu(hidden),
-            Architecture::Deepsets2 => clamped_square(hidden, CLAMP),
+            _ => clamped_square(hidden, CLAMP),
         }
         accumulate(&block.out, hidden, states);
     }

@@ -3,6 +3,7 @@ use rand::RngExt;
 
 use super::*;
 use crate::Model;
+use crate::kernels::Matrix;
 
 /// The length to which the quantised kernels scale a row of inputs or a column of weights.
 const QUANTISED_LENGTH: f32 = 32_000.0;
@@ -18,7 +19,7 @@ fn one_game(architecture: Architecture, rng: &mut Rng) -> Inputs {
 }
 
 fn numbers(out: Evaluations) -> Vec<f32> {
-    out.moves.iter().map(|choice| choice.logit).chain(out.win_chances).collect()
+    out.moves.iter().map(|choice| choice.logit).chain(out.values).collect()
 }
 
 fn answers(network: &Network, inputs: &Inputs) -> Vec<f32> {
@@ -31,7 +32,7 @@ fn answers(network: &Network, inputs: &Inputs) -> Vec<f32> {
 fn the_portable_code_agrees_with_this_cpus_vector_code_at_every_kind_of_width() {
     let rng = &mut Rng::new(1);
     for (width, architecture) in
-        [48, 80, 96, 176].into_iter().flat_map(|it| [it; 2].into_iter().zip(Architecture::ALL))
+        [48, 80, 96, 176].into_iter().flat_map(|it| Architecture::ALL.map(|kind| (it, kind)))
     {
         let inputs = one_game(architecture, rng);
         let shape = Shape::new(width, 2).unwrap().with_architecture(architecture);
@@ -41,6 +42,7 @@ fn the_portable_code_agrees_with_this_cpus_vector_code_at_every_kind_of_width() 
         for fast in [answers(Blocks::fastest), answers(Blocks::fastest_without_avx512)] {
             assert!(fast.len() > 1000 && fast.len() == portable.len());
             assert!(fast.iter().zip(&portable).all(|(fast, slow)| (fast - slow).abs() < 1e-4));
+            assert!(fast == portable || !cfg!(target_arch = "aarch64"));
         }
     }
 }

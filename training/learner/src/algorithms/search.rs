@@ -7,7 +7,8 @@ use peace_selfplay::{Experience, Method, PolicyTarget, SearchConfig};
 use tch::TchError;
 
 use super::{Algorithm, Needs, Update};
-use crate::loss::{Loss, Policies, cross_entropy};
+use crate::batch::matrix;
+use crate::loss::{Loss, Policies, cross_entropy, sum};
 use crate::settings::{Count, Fraction, Positive, Real, settings};
 
 settings!(SearchSettings {
@@ -77,12 +78,28 @@ impl Algorithm for Search<'_> {
         let (Self(settings), Update { seed, replay, learner, .. }) = (self, update);
         let new = replay.add(games.episodes.clone(), settings.replay_positions.0);
         let size = learner.optimiser.settings.batch.get();
-        for _ in 0..(new as f64 * settings.reuse.0 / size as f64).ceil() as usize {
-            let mut rng = Rng::stream(*seed, &[learner.optimiser.steps]);
-            learner.step(|| replay.draw(size, &mut rng), &policy_loss)?;
-        }
-        Ok(())
+        let (steps, first) =
+            ((new as f64 * settings.reuse.0 / size as f64).ceil(), learner.optimiser.steps);
+        let draw = |step| replay.draw(size, &mut Rng::stream(*seed, &[first + step]));
+        learner.steps(steps as u64, draw, &policy_and_prediction_loss)
     }
+}
+
+/// A rival's move is one noisy draw, and predicting it matters less than playing well.
+const PREDICTION_WEIGHT: f64 = 0.3;
+
+/// [`policy_loss`], and the cross-entropy with the moves that rivals made.
+fn policy_and_prediction_loss(policies: &Policies) -> Result<Loss, TchError> {
+    let own = policy_loss(policies)?;
+    let (choices, logs) = policies.select(|target| match target {
+        PolicyTarget::Observed(choice) => Some(*choice as i64),
+        _ => None,
+    })?;
+    if choices.is_empty() {
+        return Ok(own);
+    }
+    let chosen = sum(logs.f_gather(1, &matrix(&choices, 1, logs.device())?, false)?)?;
+    Ok(Loss { sum: own.sum.f_sub(&chosen.f_mul_scalar(PREDICTION_WEIGHT)?)?, ..own })
 }
 
 /// The cross-entropy with the search's policy.
@@ -97,4 +114,34 @@ pub(super) fn policy_loss(policies: &Policies) -> Result<Loss, TchError> {
         row[..policy.len()].copy_from_slice(policy);
     }
     cross_entropy(&padded, &logs)
+}
+
+#[cfg(test)]
+#[test]
+fn prefetched_batches_give_the_weights_that_plain_steps_give() {
+    use peace_models::Model;
+    use peace_selfplay::{Job, League, Reading};
+
+    use crate::config::Config;
+    use crate::learner::Learner;
+    use crate::optimiser::OptimiserState;
+
+    let config = Config::parse("network = { architecture = 'deepsets3', width = 16 }").unwrap();
+    let model = &Model::random(config.network.shape(), config.network.view(), &mut Rng::new(1));
+    let reading = Reading { games: 0.5, alike: 0.5, seats: vec![1.0], personas: 1.0 };
+    let league = &League { reading, ..League::self_play(config.main_rules()) };
+    let (reward, interrupt) = Default::default();
+    let job = Job { model, reward, league, seed: 1, games: 0..6, interrupt };
+    let games = Method::Search(SearchConfig::default()).play(&job).unwrap().0.episodes;
+    let draw = |step: u64| games[step as usize].samples(0..).collect();
+    let [plain, prefetched] = [false, true].map(|prefetches| {
+        let state = OptimiserState::new(model.weights());
+        let mut learner = Learner::new(model, &state, &config, interrupt).unwrap();
+        match prefetches {
+            true => learner.steps_with_prefetch(6, draw, &policy_and_prediction_loss).unwrap(),
+            false => learner.steps(6, draw, &policy_and_prediction_loss).unwrap(),
+        }
+        learner.finish().unwrap().0
+    });
+    assert!(plain.steps == 6 && plain == prefetched);
 }

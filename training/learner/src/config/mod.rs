@@ -12,8 +12,8 @@ use crate::algorithms::ppo::{Ppo, PpoSettings};
 use crate::algorithms::search::{Search, SearchSettings};
 use crate::optimiser::OptimiserSettings;
 use crate::settings::{
-    Count, Device, Format, Opponent, Positive, Real, RulesMix, Weight, WeightedRules, Width,
-    settings,
+    Count, Device, Format, Fraction, Opponent, Positive, Real, RulesMix, Weight, WeightedRules,
+    Width, settings,
 };
 
 pub(crate) use text::ConfigFile;
@@ -34,6 +34,11 @@ impl Config {
             Algo::Search => Box::new(Search(&self.search)),
             Algo::Ppo => Box::new(Ppo { settings: &self.ppo, search: &self.search }),
         }
+    }
+
+    /// Every agent that its games seat: the league's, and then the rivals of `[styles]`.
+    pub(crate) fn opponents(&self) -> impl Iterator<Item = &Opponent> {
+        self.league.agents.iter().chain(&self.styles.agents)
     }
 
     pub(crate) fn overlaps(&self) -> bool {
@@ -85,6 +90,9 @@ settings!(Config {
         network: NetworkSettings,
         /// One seat is the learner's. The others are filled by these shares.
         league: League,
+        /// Games in which the learner has one seat, reads the others' styles and learns to beat them.
+        /// They need algo = "search" and the architecture "deepsets3".
+        styles: StyleSettings,
         /// How both learners follow their gradients, with Muon and AdamW.
         optimiser: OptimiserSettings,
         /// For algo = "search". ppo.late_search takes those from late_sims to lambda.
@@ -108,7 +116,7 @@ settings!(Budget {
 });
 
 settings!(NetworkSettings {
-    /// "deepsets2" (the default) or "deepsets".
+    /// "deepsets2" (the default), "deepsets", or "deepsets3", which can read styles.
     architecture: Option<Architecture> = None,
     /// The numbers that describe each seat: a multiple of 16, up to 512. By default 64.
     width: Option<Width> = None,
@@ -123,6 +131,23 @@ settings!(League {
     current: Weight = Real(0.95),
     /// Its earlier checkpoints, playing without search.
     past: Weight = Real(0.05),
+    /// Any agents, such as [{ agent = "greedy", share = 0.1 }].
+    agents: Vec<Opponent> = Vec::new(),
+});
+
+settings!(StyleSettings {
+    /// Their share of all games. The others are seated by [league].
+    games: Fraction = Real(0.0),
+    /// They begin once so many games have been played. Plain self-play teaches the game itself faster.
+    after_games: Count<0, 1_000_000_000_000> = Count(0),
+    /// The share of them in which one rival fills every other seat.
+    alike: Fraction = Real(0.6),
+    /// The rivals are drawn by the next four shares. This is the network's own policy.
+    current: Weight = Real(0.3),
+    /// Its earlier checkpoints.
+    past: Weight = Real(0.1),
+    /// Rivals with random likes, dislikes and temperatures, new ones for each game.
+    personas: Positive<1000> = Real(0.35),
     /// Any agents, such as [{ agent = "greedy", share = 0.1 }].
     agents: Vec<Opponent> = Vec::new(),
 });

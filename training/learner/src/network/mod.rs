@@ -22,6 +22,8 @@ pub struct Network {
 pub struct Prediction {
     /// `[positions, rows]`: the seats that are in, in turn order from the mover.
     pub win_chances: Tensor,
+    /// Likewise their shares of the place reward, if the network predicts them.
+    pub places: Option<Tensor>,
     /// `[positions that want a policy, classes of move]`
     pub policy: Tensor,
 }
@@ -77,9 +79,10 @@ impl Network {
     }
 
     fn predict(&self, states: &Tensor, batch: &Batch) -> Result<Prediction, TchError> {
-        let values = states.f_mv(&self.tensors.value.f_view(-1)?)?;
+        let shares = |head: &Tensor| batch.rows.log_softmax(&states.f_mv(&head.f_view(-1)?)?);
         Ok(Prediction {
-            win_chances: batch.rows.log_softmax(&values)?,
+            win_chances: shares(&self.tensors.value)?,
+            places: self.tensors.place.as_ref().map(shares).transpose()?,
             policy: batch.moves.log_softmax(&self.move_logits(states, batch)?)?,
         })
     }
@@ -123,30 +126,50 @@ fn the_written_backward_pass_gives_the_gradient_that_autograd_gives() {
 
     let (mut rng, mut positions) = (Rng::new(1), Vec::new());
     let mut game = Game::new(Rules::standard(5).unwrap(), Rng::new(2));
+    let mut styles = peace_models::Styles::new(game.position().rules(), peace_env::Seat(1));
     while let Some(mv) = game.position().legal_moves().sample(&mut rng) {
         positions.push(game.position().clone());
+        styles.observe(game.position(), mv);
         game.play(mv).unwrap();
     }
     let positions: Vec<_> = positions.iter().collect();
-    let loss =
-        |answers: Prediction| answers.win_chances.sin().sum(None) + answers.policy.cos().sum(None);
+    let loss = |answers: Prediction| {
+        let places = answers.places.map_or(0.0_f32.into(), |places| places.cos().sum(None));
+        answers.win_chances.sin().sum(None) + answers.policy.cos().sum(None) + places
+    };
     // The larger weights take some hidden units beyond their clamp.
-    for (architecture, scale) in [
-        (Architecture::Deepsets, 1.0),
-        (Architecture::Deepsets2, 1.0),
-        (Architecture::Deepsets2, 3.0),
+    for (architecture, scale, is_dense) in [
+        (Architecture::Deepsets, 1.0, false),
+        (Architecture::Deepsets2, 1.0, false),
+        (Architecture::Deepsets2, 3.0, false),
+        (Architecture::Deepsets3, 1.0, false),
+        (Architecture::Deepsets3, 1.0, true),
     ] {
         let shape = Shape::new(32, 2).unwrap().with_architecture(architecture);
-        let batch = Batch::new(&positions, 70, architecture, View::Counted, Device::Cpu).unwrap();
+        let batch = |is_dense| {
+            let inputs = peace_models::deepsets::SparseInputs::new(
+                &positions,
+                70,
+                architecture,
+                View::Counted,
+            );
+            let inputs = inputs.with_styles(positions.iter().map(|&it| (it, Some(&styles))));
+            Batch::in_form(inputs, 70, Device::Cpu, is_dense).unwrap()
+        };
         let model = peace_models::Model::random(shape, View::Counted, &mut rng);
         let weights = Tensor::from_slice(model.weights()) * scale;
         let network = Network::over(shape, &weights, Kind::Float).unwrap();
-        let (written, ()) = network.gradient(&batch, |answers| Ok((loss(answers), ()))).unwrap();
+        let (written, ()) =
+            network.gradient(&batch(is_dense), |answers| Ok((loss(answers), ()))).unwrap();
 
         let network = Network::over(shape, &weights.set_requires_grad(true), Kind::Float).unwrap();
         let wanted: Vec<_> = [&weights].into_iter().chain(&network.heads).collect();
-        let parts =
-            Tensor::run_backward(&[loss(network.forward(&batch).unwrap())], &wanted, false, false);
+        let parts = Tensor::run_backward(
+            &[loss(network.forward(&batch(false)).unwrap())],
+            &wanted,
+            false,
+            false,
+        );
         let of_heads =
             Tensor::cat(&parts[1..].iter().map(|it| it.reshape(-1)).collect::<Vec<_>>(), 0);
         let of_trunk = parts[0].narrow(0, 0, (weights.numel() - of_heads.numel()) as i64);

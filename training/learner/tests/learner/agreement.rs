@@ -1,6 +1,7 @@
-use peace_env::{Interrupt, Position, Rng, Rules, View};
+use peace_env::{Interrupt, Move, Position, Reward, Rng, Rules, View};
 use peace_learner::{Batch, Network};
-use peace_models::{Evaluations, Model, Shape};
+use peace_models::deepsets::SparseInputs;
+use peace_models::{Architecture, Evaluations, Evaluator, Model, Shape, Styles};
 use peace_selfplay::{Job, League, Method, SearchConfig};
 use tch::Device;
 
@@ -25,6 +26,14 @@ fn real_positions() -> Vec<Position> {
     [standard(2), standard(4), house, standard(9)].into_iter().flat_map(play).collect()
 }
 
+/// For about half of the positions, styles in which the mover has passed.
+fn styles_for(position: &Position) -> Option<Styles> {
+    let viewer = position.rules().seats_from(position.turn()).nth(1)?;
+    let mut styles = Styles::new(position.rules(), viewer);
+    styles.observe(position, Move::Pass);
+    position.casualties().len().is_multiple_of(2).then_some(styles)
+}
+
 /// The tests of `peace-models` hold the quantised path to this float path.
 #[test]
 fn tch_and_our_own_inference_agree_on_real_positions() {
@@ -35,21 +44,28 @@ fn tch_and_our_own_inference_agree_on_real_positions() {
         "../../../../models/tests/models/model-1-deepsets2.safetensors"
     ));
     let table_view = Model::random(Shape::new(48, 3).unwrap(), View::Table, &mut Rng::new(1));
-    for model in
-        [Model::shipped().unquantised(), table_view.unquantised(), second.unwrap().unquantised()]
+    let third = Shape::new(32, 2).unwrap().with_architecture(Architecture::Deepsets3);
+    let third = Model::random(third, View::Counted, &mut Rng::new(1));
+    let styles: Vec<_> = positions.iter().map(styles_for).collect();
+    for model in [&Model::shipped(), &table_view, &second.unwrap(), &third].map(Model::unquantised)
     {
         let mut ours = Evaluations::new();
-        model.evaluate(&positions, &mut ours);
+        for (position, styles) in positions.iter().zip(&styles) {
+            let adapted = styles.as_ref().and_then(|styles| model.adapted(styles));
+            adapted.as_deref().unwrap_or(&model).evaluate_batch(&[position], &mut ours).unwrap();
+        }
         let (listed, policies): (Vec<_>, _) =
             (positions.iter().collect(), positions.partition_point(to_move));
-        let batch =
-            Batch::new(&listed, policies, model.shape().architecture(), model.view(), Device::Cpu)
-                .unwrap();
+        let inputs =
+            SparseInputs::new(&listed, policies, model.shape().architecture(), model.view())
+                .with_styles(positions.iter().zip(styles.iter().map(Option::as_ref)));
+        let batch = Batch::of(inputs, policies, Device::Cpu).unwrap();
         let theirs = Network::new(model.shape(), model.weights(), Device::Cpu)
             .unwrap()
             .forward(&batch)
             .unwrap();
         let log_chances = Vec::<Vec<f32>>::try_from(theirs.win_chances).unwrap();
+        let log_places = theirs.places.map(|it| Vec::<Vec<f32>>::try_from(it).unwrap());
         let mut log_policies = Vec::<Vec<f32>>::try_from(theirs.policy).unwrap().into_iter();
 
         for (index, position) in positions.iter().enumerate() {
@@ -57,6 +73,11 @@ fn tch_and_our_own_inference_agree_on_real_positions() {
             for (row, seat) in seats.filter(|&seat| position[seat].is_in()).enumerate() {
                 let theirs = log_chances[index][row].exp();
                 assert!((ours.win_chances(index)[seat.index()] - theirs).abs() < 1e-4);
+                if let Some(log_places) = &log_places {
+                    let mut shares = ours.values(index)[position.rules().players()..].to_vec();
+                    Reward::Place.values_to_shares(position, &mut shares);
+                    assert!((shares[seat.index()] - log_places[index][row].exp()).abs() < 1e-4);
+                }
             }
             if to_move(position) {
                 let (moves, theirs) = (ours.moves(index), log_policies.next().unwrap());

@@ -133,3 +133,18 @@ fn a_nan_stops_the_run_before_it_is_saved() {
     let weights = |name| Model::load(place.path(name)).unwrap().weights().to_vec();
     assert_eq!(weights("run/latest.safetensors"), weights("scaled.safetensors"));
 }
+
+#[test]
+fn games_that_teach_styles_begin_when_they_are_set_to() {
+    let place = Place::new();
+    let weights = |run: &str, styles: &str, updates: u32| {
+        let flags = "--config tiny.toml --deterministic --set network.architecture=deepsets3";
+        place.train(&format!("--out {run} {flags} {styles} --updates {updates}"));
+        Model::load(place.path(run).join("latest.safetensors")).unwrap().weights().to_vec()
+    };
+    let late = "--set styles.games=1 --set styles.after_games=12";
+    assert!(weights("a", late, 3) == weights("b", "", 3));
+    assert!(weights("c", late, 6) != weights("d", "", 6));
+    let refusal = place.refusal("--out e --config tiny.toml --set styles.games=1", 2);
+    assert!(refusal.contains("deepsets3"), "{refusal}");
+}
