@@ -8,7 +8,6 @@ pub(crate) fn adapted<'a>(
     evaluator: &'a dyn Evaluator,
     decision: &Decision,
 ) -> Option<Box<dyn Evaluator + 'a>> {
-    let is_read =
-        evaluator.reads_styles() && decision.position.rules().players() <= Styles::LARGEST_TABLE;
+    let is_read = Styles::are_read_by(evaluator, decision.position.rules());
     evaluator.adapted(&Styles::of(decision.position, decision.history.filter(|_| is_read)?)?)
 }

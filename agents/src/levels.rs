@@ -29,6 +29,7 @@ impl Level {
 pub(crate) struct LevelAgent {
     pub(crate) level: Level,
     pub(crate) model: Arc<Model>,
+    pub(crate) adapts: bool,
 }
 
 /// How often, in percent, a player thinks of each move of a kind.
@@ -91,7 +92,7 @@ impl Agent for LevelAgent {
     }
 
     fn uses_history(&self) -> bool {
-        self.level == Level::Strong && self.model.reads_styles()
+        self.level == Level::Strong && self.adapts && self.model.reads_styles()
     }
 
     fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
@@ -104,8 +105,12 @@ impl Agent for LevelAgent {
             Level::Beginner => BEGINNER.choose(model, position, decision.rng),
             Level::Casual => CASUAL.choose(model, position, decision.rng),
             // While the main pile lasts, a search does not improve on the policy.
-            _ if position.main_pile() > 0 => Policy::new(model.clone()).decide(decision),
-            Level::Strong => Search::new(model.clone(), STRONG).decide(decision),
+            _ if position.main_pile() > 0 => {
+                Policy::new(model.clone()).with_adaptation(self.adapts).decide(decision)
+            }
+            Level::Strong => {
+                Search::new(model.clone(), STRONG).with_adaptation(self.adapts).decide(decision)
+            }
         }
     }
 }

@@ -96,7 +96,8 @@ fn spec_of(model: &Path, played_as: &AgentSpec) -> Result<AgentSpec, ArenaError>
     let file = model.to_str().ok_or_else(|| FileError::NotUtf8(model.into()))?;
     let spec = played_as.clone().with_model_file(Some(file));
     if spec.model_file().is_none() || played_as.model_file().is_some() {
-        let reason = format!("--as: a model file plays as policy or search, not as {played_as}");
+        let reason =
+            format!("--as: a model file plays as policy, search or a level, not as {played_as}");
         return Err(ArenaError::Invalid(reason));
     }
     Ok(spec)

@@ -96,7 +96,7 @@ pub(crate) fn luck_of_game(
     interrupt: Interrupt,
 ) -> Result<Vec<f64>, EvaluatorError> {
     let (mut styles, mut cards) = (Styles::new(rules, viewer), Vec::new());
-    let adapts = evaluator.reads_styles() && rules.players() <= Styles::LARGEST_TABLE;
+    let adapts = Styles::are_read_by(evaluator, rules);
     // At a large table one game takes many seconds.
     for turns in turns.chunks(if adapts { rules.players() } else { 2048 / rules.players() }) {
         interrupt.check()?;

@@ -6,6 +6,7 @@ It needs Linux.
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -14,15 +15,17 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from command import metrics, parser_with_peace, program, settings
+from command import FIRST_MODEL, metrics, parser_with_peace, program, settings
 
 # Each with its games at each table.
-AGENTS = {
+BASELINES = {
     "random": 500,
     "greedy": 500,
     "heuristic": 100,
     "heuristic:v=2": 100,
     "mcts:sims=100": 4,
+}
+NETWORK_AGENTS = {
     "policy": 100,
     "search:sims=1": 20,
     "search:sims=64": 10,
@@ -53,17 +56,30 @@ def output(peace: str, *arguments: str) -> bytes:
 
 
 def records(peace: str, *arguments: str) -> bytes:
+    """The agents' names come without their model files."""
     with tempfile.TemporaryDirectory() as folder:
         output(peace, *arguments, "--seed=7", f"--record={folder}/games.jsonl")
-        return Path(folder, "games.jsonl").read_bytes()
+        games = Path(folder, "games.jsonl").read_bytes()
+    return re.sub(rb'model=[^,"]*,|:model=[^,"]*', b"", games)
 
 
-def has_same_games(peaces: list[str]) -> bool:
+def with_first_model(agent: str) -> str:
+    return f"{agent}{',' if ':' in agent else ':'}model={FIRST_MODEL}"
+
+
+def games_of(peace: str, agent: str, table: str, games: int) -> bytes:
+    commands = [["simulate", f"--agent={agent}"], ["eval", agent, f"--against={table}"]]
+    runs = [[*run, *rules.split(), f"--games={games}"] for run in commands for rules in TABLES]
+    return b"".join(records(peace, *run) for run in runs)
+
+
+def has_same_games(release: str, peace: str) -> bool:
+    """Today's agents play with the release's model."""
     results = []
-    for agent, games in AGENTS.items():
-        commands = [["simulate", f"--agent={agent}"], ["eval", agent, "--against=casual"]]
-        runs = [[*run, *table.split(), f"--games={games}"] for run in commands for table in TABLES]
-        released, today = (b"".join(records(peace, *run) for run in runs) for peace in peaces)
+    for agent, games in (BASELINES | NETWORK_AGENTS).items():
+        released = games_of(release, agent, "casual", games)
+        spec = with_first_model(agent) if agent in NETWORK_AGENTS else agent
+        today = games_of(peace, spec, with_first_model("casual"), games)
         results.append(released == today)
         verdict = "the same" if released == today else "DIFFERENT"
         print(f"{agent:<16}{len(today.splitlines()):>6} games  {verdict}", flush=True)
@@ -149,7 +165,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=1.0, help="for each figure")
     args = parser.parse_args()
     peaces = [args.release, args.peace]
-    same = args.compare == "speed" or has_same_games(peaces)
+    same = args.compare == "speed" or has_same_games(*peaces)
     fast = args.compare == "games" or is_as_fast(peaces, args.rounds, args.seconds)
     sys.exit(not (same and fast))
 

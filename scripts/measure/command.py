@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 # The yardstick for training runs, which stays the same when the shipped model changes.
-FIRST_POLICY = "policy:model=models/first-release.safetensors"
+FIRST_MODEL = "models/first-release.safetensors"
+FIRST_POLICY = f"policy:model={FIRST_MODEL}"
 
 
 def parser_with_peace(description: str | None) -> argparse.ArgumentParser:

@@ -54,7 +54,7 @@ enum Kind {
     Policy(Network),
     Search(Network, Budget),
     Champion(Network),
-    Level(Level),
+    Level(Level, Network),
     Exec(String),
 }
 
@@ -89,12 +89,12 @@ impl AgentSpec {
         self.build_from(None)
     }
 
-    /// Makes a `policy`, `search` or `champion` that plays with `model`, whatever file the spec names.
+    /// Makes a `policy`, `search` or level that plays with `model`, whatever file the spec names.
     pub fn build_with_model(&self, model: Arc<Model>) -> Result<Arc<dyn Agent>, SpecError> {
-        match self.0 {
-            Kind::Policy(_) | Kind::Search(..) | Kind::Champion(_) => self.build_from(Some(model)),
-            _ => Err(SpecError::Invalid(format!(
-                "{self} takes no model; policy, search and champion do"
+        match self.network() {
+            Some(_) => self.build_from(Some(model)),
+            None => Err(SpecError::Invalid(format!(
+                "{self} takes no model; policy, search and the levels do"
             ))),
         }
     }
@@ -130,26 +130,37 @@ impl AgentSpec {
             Kind::Champion(Network { file, adapts }) => {
                 Arc::new(Named(self.to_string(), Champion { model: model(file)?, adapts: *adapts }))
             }
-            Kind::Level(level) => Arc::new(LevelAgent { level: *level, model: model(&None)? }),
+            Kind::Level(level, Network { file, adapts }) => {
+                let agent = LevelAgent { level: *level, model: model(file)?, adapts: *adapts };
+                Arc::new(Named(self.to_string(), agent))
+            }
             Kind::Exec(command) => {
                 Arc::new(ExecBot::start(command).map_err(|cause| failed(cause.into()))?)
             }
         })
     }
 
-    /// The model file that a `policy`, `search` or `champion` spec names.
-    pub fn model_file(&self) -> Option<&str> {
+    fn network(&self) -> Option<&Network> {
         match &self.0 {
-            Kind::Policy(it) | Kind::Search(it, _) | Kind::Champion(it) => it.file.as_deref(),
+            Kind::Policy(it) | Kind::Search(it, _) | Kind::Champion(it) | Kind::Level(_, it) => {
+                Some(it)
+            }
             _ => None,
         }
+    }
+
+    /// The model file that a `policy`, `search` or level names.
+    pub fn model_file(&self) -> Option<&str> {
+        self.network()?.file.as_deref()
     }
 
     /// The same spec with another model file, or with `None` the shipped model.
     ///
     /// Its text names any path, in quotes if need be. A spec that takes no model stays as it is.
     pub fn with_model_file(mut self, path: Option<&str>) -> Self {
-        if let Kind::Policy(it) | Kind::Search(it, _) | Kind::Champion(it) = &mut self.0 {
+        if let Kind::Policy(it) | Kind::Search(it, _) | Kind::Champion(it) | Kind::Level(_, it) =
+            &mut self.0
+        {
             it.file = path.map(String::from);
         }
         self
@@ -190,9 +201,9 @@ impl FromStr for AgentSpec {
                 let options = options(&["model", "sims", "ms", "adapt"])?;
                 Kind::Search(Network::read(&options)?, options.budget(DEFAULT_SEARCH)?)
             }
-            "beginner" => options(&[]).map(|_| Kind::Level(Level::Beginner))?,
-            "casual" => options(&[]).map(|_| Kind::Level(Level::Casual))?,
-            "strong" => options(&[]).map(|_| Kind::Level(Level::Strong))?,
+            "beginner" => Kind::Level(Level::Beginner, Network::read(&options(&["model"])?)?),
+            "casual" => Kind::Level(Level::Casual, Network::read(&options(&["model"])?)?),
+            "strong" => Kind::Level(Level::Strong, Network::read(&options(&["model", "adapt"])?)?),
             "champion" => Kind::Champion(Network::read(&options(&["model", "adapt"])?)?),
             "exec" => Kind::Exec(command(rest)?),
             _ if name.ends_with(".safetensors") => {
@@ -218,7 +229,7 @@ impl fmt::Display for AgentSpec {
             Kind::Policy(network) => network.spec("policy", None),
             Kind::Search(network, budget) => network.spec("search", Some(*budget)),
             Kind::Champion(network) => network.spec("champion", None),
-            Kind::Level(level) => level.name(),
+            Kind::Level(level, network) => network.spec(&level.name(), None),
             Kind::Exec(command) => format!("exec:{command}"),
         })
     }

@@ -42,8 +42,7 @@ pub(super) fn advice(typed: &str, known: &[&str]) -> String {
         Some((distance, word)) if distance <= word.len().div_ceil(3) => {
             format!("did you mean {word}?")
         }
-        Some(_) => format!("choose from {}", known.join(", ")),
-        None => "it takes none".into(),
+        _ => format!("choose from {}", known.join(", ")),
     }
 }
 

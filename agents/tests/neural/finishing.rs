@@ -1,10 +1,7 @@
-//! With a model that predicts places, every level above `beginner` ends a won game, and plays a lost one for place.
-
-use std::sync::Arc;
+//! Every level above `beginner` ends a won game, and plays a lost one for place.
 
 use peace_agents::AgentSpec;
 use peace_env::{Move, MoveClass, Position, Rank, Rng};
-use peace_models::Model;
 use serde_json::json;
 
 const AGENTS: [&str; 4] = ["casual", "policy", "strong", "champion"];
@@ -23,9 +20,8 @@ fn endgame(seats: &[(&str, &str)]) -> Position {
 }
 
 fn assert_always(position: &Position, is_right: impl Fn(Move) -> bool) {
-    let model = Arc::new(Model::load("../models/candidate.safetensors").unwrap());
     for spec in AGENTS {
-        let agent = spec.parse::<AgentSpec>().unwrap().build_with_shipped(model.clone()).unwrap();
+        let agent = spec.parse::<AgentSpec>().unwrap().build().unwrap();
         for seed in 0..20 {
             let mv = agent.choose(position, &mut Rng::new(seed)).unwrap();
             assert!(is_right(mv), "{spec} plays {mv} in {}", json!(position));

@@ -25,6 +25,7 @@ fn an_agent_is_named_by_its_full_spec() {
         ("champion:adapt=true", "champion"),
         ("champion: adapt = False", "champion:adapt=false"),
         ("policy:adapt=false", "policy:adapt=false"),
+        ("strong:adapt=false", "strong:adapt=false"),
         ("search:adapt=false,sims=8", "search:sims=8,adapt=false"),
     ];
     for (typed, full) in cases {
@@ -66,6 +67,16 @@ fn a_spec_names_any_path_and_builds_from_a_model_in_memory() {
 }
 
 #[test]
+fn every_level_plays_with_the_model_that_it_names() {
+    for level in ["beginner", "casual", "strong", "champion"] {
+        let text = format!("{level}:model=../models/first-release.safetensors");
+        let agent = text.parse::<AgentSpec>().unwrap().build().unwrap();
+        assert_eq!(agent.name(), text);
+        assert_eq!(agent.model_hash().unwrap(), Model::first_release().hash());
+    }
+}
+
+#[test]
 fn a_wrong_spec_is_refused_with_the_cause() {
     let cases = [
         ("gredy", "did you mean greedy?"),
@@ -73,7 +84,7 @@ fn a_wrong_spec_is_refused_with_the_cause() {
         ("Best.safetensors", "policy:model=Best.safetensors"),
         ("mcts:5", "did you mean sims=5?"),
         ("mcts:sim=5", "did you mean sims?"),
-        ("strong:sims=5", "it takes none"),
+        ("casual:adapt=false", "choose from model"),
         ("champion:sims=5", "choose from model, adapt"),
         ("policy:adapt=no", "adapt must be true or false"),
         ("mcts:sims", "sims needs a value"),

@@ -81,7 +81,8 @@ impl Evaluator for Wrapped {
         if sizes.len() > self.life {
             Err("worn out".into())
         } else {
-            Model::shipped().evaluate_batch(all, out)
+            // Like this wrapper, that model reads no styles.
+            Model::first_release().evaluate_batch(all, out)
         }
     }
 }
@@ -95,13 +96,14 @@ fn review_and_luck_take_any_evaluator_in_batches() {
     };
     let (record, sound) = (game(3, usize::MAX), wrapped(usize::MAX));
     let review = |it| Reviewer::with_evaluator(it).with_budget(Budget::Sims(30)).review(&record);
-    assert_eq!(review(sound.clone()).unwrap(), reviewer().review(&record).unwrap());
+    let native = Reviewer::new(Model::first_release()).with_budget(Budget::Sims(30));
+    assert_eq!(review(sound.clone()).unwrap(), native.review(&record).unwrap());
     assert!(mean_size(&sound) > 16);
 
     let contest = || Match::new(rules(4), greedy(), greedy());
     let luck = |contest: Match| contest.evaluate(8).map(|result| result.luck_adjusted.unwrap());
-    let shipped = luck(contest().with_luck(Model::shipped())).unwrap();
-    assert_eq!(luck(contest().with_luck_by(sound.clone())).unwrap(), shipped);
+    let native = luck(contest().with_luck(Model::first_release())).unwrap();
+    assert_eq!(luck(contest().with_luck_by(sound.clone())).unwrap(), native);
     assert!(mean_size(&sound) > 128);
 
     let failures = [review(wrapped(5)).err(), luck(contest().with_luck_by(wrapped(5))).err()];

@@ -4,6 +4,7 @@ mod habits;
 
 use peace_env::{History, Move, Position, Rules, Seat};
 
+use crate::Evaluator;
 use habits::{CAPTURE, OF_CAPTURES};
 pub use habits::{HABITS, for_each_habits};
 
@@ -15,6 +16,8 @@ pub const STYLE_FEATURES: usize = 2 + 2 * COUNTS;
 const CONVINCING: f32 = 16.0;
 /// A feature's largest value. Many are set at once, and larger ones would drown the position's own.
 const LARGEST_FEATURE: f32 = 0.5;
+/// Styles are not read at more seats than this, since the shipped model met no larger table.
+const LARGEST_TABLE: usize = 12;
 
 type Counts = [[[u16; HABITS]; 2]; 2];
 
@@ -29,8 +32,10 @@ pub struct Styles {
 }
 
 impl Styles {
-    /// Styles are not read at more seats than this, since the shipped model met no larger table.
-    pub const LARGEST_TABLE: usize = 12;
+    /// Whether `evaluator` reads styles in a game by these rules.
+    pub fn are_read_by(evaluator: &dyn Evaluator, rules: Rules) -> bool {
+        evaluator.reads_styles() && rules.players() <= LARGEST_TABLE
+    }
 
     /// What `viewer` knows before the first move.
     pub fn new(rules: Rules, viewer: Seat) -> Self {

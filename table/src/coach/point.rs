@@ -84,6 +84,14 @@ pub(super) enum Point {
     BringsReserve,
     /// This middling card of yours ends up in that seat's deck.
     Burdens(Seat, Rank),
+    /// A card that you could take beats a card of a third player.
+    LeavesThreat {
+        seat: Seat,
+        theirs: Rank,
+        victim: (Seat, Rank),
+    },
+    /// None of your face-up cards beats this one, but the tie may win it.
+    Contests(Seat, Rank),
     Hopeless,
     NoBetter,
 }
@@ -133,8 +141,25 @@ fn plain_effect(position: &Position, class: MoveClass) -> Point {
         {
             Point::Burdens(seat, mine)
         }
+        MoveClass::Tie(seat, rank)
+            if position.main_pile() > 1
+                && !position[position.turn()].zone().victims().contains(rank) =>
+        {
+            Point::Contests(seat, rank)
+        }
+        MoveClass::Pass => threat_to_others(position).unwrap_or(Point::NoBetter),
         _ => Point::NoBetter,
     }
+}
+
+/// The highest card of a rival that is threatened by a card which you leave in play.
+fn threat_to_others(position: &Position) -> Option<Point> {
+    let victims = position[position.turn()].zone().victims();
+    let spared = targets(position).filter(|&(_, rank)| victims.contains(rank));
+    let pairs = spared.flat_map(|card| targets(position).map(move |victim| (card, victim)));
+    let threats = pairs.filter(|((seat, card), victim)| *seat != victim.0 && card.beats(victim.1));
+    let ((seat, theirs), victim) = threats.max_by_key(|(_, (_, rank))| *rank)?;
+    Some(Point::LeavesThreat { seat, theirs, victim })
 }
 
 /// A principal variation, played out.

@@ -79,6 +79,12 @@ pub(super) fn sentence(point: Point, position: &Position, narrator: &Narrator) -
                 narrator.whose(seat)
             )
         }
+        Point::LeavesThreat { seat, theirs, victim } => {
+            format!("Left there, {} could take {}.", held(seat, theirs), held(victim.0, victim.1))
+        }
+        Point::Contests(seat, theirs) => {
+            format!("No card that you show beats {}, but a tie may win it.", held(seat, theirs))
+        }
         Point::Hopeless if position.players_in() > 2 => {
             "Against perfect play no move can win, and none gives a better place.".into()
         }

@@ -191,6 +191,18 @@ fn holds(point: Point, at: &Position, best: &Prospect, other: Option<&Prospect>)
         Point::AddsAttacker => after[me].zone().face_up().count() > at[me].zone().face_up().count(),
         Point::BringsReserve => after[me].deck().len() < at[me].deck().len(),
         Point::Burdens(seat, rank) => after[seat].deck().count(rank) > at[seat].deck().count(rank),
+        Point::LeavesThreat { seat, theirs, victim: (other, rank) } => {
+            let shows = |seat: Seat, rank| seat != me && after[seat].zone().ranks().contains(rank);
+            legal().any(|mv| at.class_of(mv) == Some(MoveClass::Win(seat, theirs)))
+                && (shows(seat, theirs) && shows(other, rank))
+                && (seat != other && theirs.beats(rank))
+        }
+        Point::Contests(seat, theirs) => {
+            let wins = |seed| battles(&played(at, &[best.mv], seed).0)[0].0.seat == me;
+            class == MoveClass::Tie(seat, theirs)
+                && mine.iter().all(|it| !it.beats(theirs))
+                && (0..400).any(wins)
+        }
         Point::NoBetter => {
             other.is_none_or(|it| it.win_chances[me.index()] <= best.win_chances[me.index()])
         }

@@ -194,7 +194,11 @@ impl State {
 
     /// The model of the averaged weights, which is the one that is evaluated and saved.
     pub(crate) fn model(&self) -> Result<Model> {
-        self.model_of(&self.optimiser.averaged)
+        let weights = &self.optimiser.averaged;
+        match self.config.checkpoints.round_weights {
+            true => self.model_of(&Vec::from_iter(weights.iter().copied().map(rounded))),
+            false => self.model_of(weights),
+        }
     }
 
     pub(crate) fn model_of(&self, weights: &[f32]) -> Result<Model> {
@@ -216,6 +220,11 @@ impl State {
         Model::from_weights(network.shape(), network.view(), weights.into(), training)
             .context("the weights make no model")
     }
+}
+
+/// The nearest number whose last byte is zero.
+fn rounded(weight: f32) -> f32 {
+    f32::from_bits(weight.to_bits().saturating_add(0x80) & !0xff)
 }
 
 /// Keeps one generation of history, so that a long chain of fine-tuning cannot outgrow the header.

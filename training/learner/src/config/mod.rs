@@ -166,6 +166,8 @@ settings!(Checkpoints {
     seconds: Real<false, 86_400> = Real(30.0),
     /// Earlier models. Beyond this many, the one whose neighbours lie closest together goes.
     kept: Count<2, 1000> = Count(16),
+    /// Rounds the models' weights to 16 significant bits, so that the files compress better.
+    round_weights: bool = false,
 });
 
 impl NetworkSettings {

@@ -152,11 +152,7 @@ fn the_examples_in_the_manual_work() {
         ));
     }
     let example = MANUAL.split("```toml").nth(1).unwrap().split("```").next().unwrap();
-    for config in [
-        example,
-        include_str!("../../../../models/champion.toml"),
-        include_str!("../../../../models/candidate.toml"),
-    ] {
+    for config in [example, include_str!("../../../../models/champion.toml")] {
         fs::write(place.path("my.toml"), config).unwrap();
         assert!(place.train("--print-config --config my.toml").contains("blind_attacks = true"));
     }

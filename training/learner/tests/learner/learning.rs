@@ -135,6 +135,21 @@ fn a_nan_stops_the_run_before_it_is_saved() {
 }
 
 #[test]
+fn rounded_weights_are_the_nearest_with_a_byte_less() {
+    let place = Place::new();
+    let [whole, rounded] = [false, true].map(|rounds| {
+        let flags = "--config tiny.toml --deterministic --updates 1";
+        place.train(&format!("--out {rounds} {flags} --set checkpoints.round_weights={rounds}"));
+        Model::load(place.path(&format!("{rounds}/latest.safetensors"))).unwrap().weights().to_vec()
+    });
+    assert!(whole != rounded);
+    for (whole, rounded) in whole.iter().zip(rounded) {
+        assert_eq!(rounded.to_bits() & 0xff, 0);
+        assert!((whole - rounded).abs() <= whole.abs() / 65_536.0, "{whole} became {rounded}");
+    }
+}
+
+#[test]
 fn games_that_teach_styles_begin_when_they_are_set_to() {
     let place = Place::new();
     let weights = |run: &str, styles: &str, updates: u32| {
