@@ -16,6 +16,16 @@
 //! assert_eq!(step.rewards.sum(), 1.0);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Why it is fast
+//!
+//! - A pile is 13 counts, so a position is a small block of memory. Up to eight players it needs no
+//!   allocation, and playing a move needs none at any table.
+//! - Legal moves are bit masks of slots, and are listed only when somebody asks. The position keeps
+//!   its count of face-up cards up to date.
+//! - Who wins a battle, and which card or target is drawn, are unpredictable. They are found by
+//!   arithmetic, since a mispredicted branch costs more.
+//! - Events go to a closure, which compiles to nothing if nobody listens.
 
 mod agent;
 mod battle;
