@@ -51,7 +51,7 @@ def search_strength(games: int = 4000, sims: int = 32) -> bool:
 
     torch.set_num_threads(1)
     ours = peace_rl.search(Network.load("shipped").evaluate, sims)
-    result = peace_rl.evaluate(ours, f"search:sims={sims}", games, seed=17)
+    result = peace_rl.evaluate(ours, f"search:sims={sims},adapt=false", games, seed=17)
     low, high = result["ci95"]
     print(
         f"search on the PyTorch module against three native ones, {sims} simulations each: "

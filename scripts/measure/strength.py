@@ -18,8 +18,8 @@ from command import FIRST_POLICY, parser_with_peace, program, run_json
 SEED = 900
 # What the first release's recipe for a best response, and its ten minutes of training, came to.
 RESPONSE_GAMES, TEN_MINUTES_GAMES = 403_712, 41_728
-OTHER_RULES = [
-    *(f"--players={players}" for players in (2, 3, 6, 8, 12)),
+RULES = [
+    *(f"--players={players}" for players in (2, 3, 4, 6, 8, 12)),
     "--blind-attacks",
     "--reinforcement-decks=2",
     "--decks=2",
@@ -121,12 +121,17 @@ def search(bench: Bench) -> None:
 
 
 def rules(bench: Bench) -> None:
-    print_heading("`policy` with", "an even share", "against the first release's", "`heuristic`")
-    for flag in OTHER_RULES:
-        results = [
-            bench.play(spec("policy", bench.model), table, 4800, flag, "--no-luck")
-            for table in (FIRST_POLICY, "heuristic")
-        ]
+    """A table of copies tends to keep a stranger under an even share, so each sits alone in turn."""
+    ours = spec("policy", bench.model)
+    pairs = {
+        "alone against the first release's": (ours, FIRST_POLICY),
+        "the first release's, alone against it": (FIRST_POLICY, ours),
+        "against `heuristic`": (ours, "heuristic"),
+        "the first release's against `heuristic`": (FIRST_POLICY, "heuristic"),
+    }
+    print_heading("`policy` with", "an even share", *pairs)
+    for flag in RULES:
+        results = [bench.play(*pair, 4800, flag, "--no-luck") for pair in pairs.values()]
         print_row(f"`{flag}`", f"{1 / results[0]['rules']['players']:.1%}", *map(percent, results))
 
 

@@ -202,6 +202,22 @@ fn loss_against_perfect_play() {
 
 #[test]
 #[ignore = "a measurement; run it with --nocapture"]
+fn the_value_of_open_duels_is_better_than_the_first_releases() {
+    let duels = (0..4000).filter_map(|seed| endgame(Rules::default(), seed, 14));
+    let solved = duels.filter_map(|duel| Some((solve(&duel, 200_000).ok()?[0].1, duel)));
+    let open: Vec<_> = solved.filter(|(value, _)| (0.02..0.98).contains(value)).collect();
+    let [shipped, first] = [Model::shipped(), Model::first_release()].map(|model| {
+        let square = |(value, duel): &(f64, Position)| {
+            (value - f64::from(model.win_chances(duel)[duel.turn().index()])).powi(2)
+        };
+        100.0 * (open.iter().map(square).sum::<f64>() / open.len() as f64).sqrt()
+    });
+    println!("in {} open duels, off by {shipped:.1} points against {first:.1}", open.len());
+    assert!(shipped < first);
+}
+
+#[test]
+#[ignore = "a measurement; run it with --nocapture"]
 fn reach_by_cards_in_play() {
     for cards in [12, 14, 16, 18, 20, 22] {
         let endgames = (0..).filter_map(|seed| endgame(Rules::default(), seed, cards));

@@ -10,10 +10,10 @@ use rayon::prelude::*;
 
 use crate::{greedy, rules};
 
-/// For each tenth: the number of predictions, their sum, and how many came true.
-type Tenths = ndarray::Array2<f64>;
+/// For each of ten bins: the number of predictions, their sum, and the wins.
+type Bins = ndarray::Array2<f64>;
 
-fn predictions(agent: &dyn Agent, number: u64) -> Tenths {
+fn predictions(agent: &dyn Agent, number: u64) -> Bins {
     let mut game = Game::new(Rules::default(), Rng::for_cards(900, number));
     let (mut rng, mut predicted) = (Rng::new(number), Vec::new());
     while !game.position().is_over() {
@@ -26,22 +26,22 @@ fn predictions(agent: &dyn Agent, number: u64) -> Tenths {
         );
         game.play(agent.choose(game.position(), &mut rng).unwrap()).unwrap();
     }
-    let mut tenths = Tenths::zeros((10, 3));
+    let mut bins = Bins::zeros((10, 3));
     for (seat, chance) in predicted {
         let won = seat == game.position().turn().index();
-        let mut tenth = tenths.row_mut(((chance * 10.0) as usize).min(9));
-        tenth += &ndarray::arr1(&[1.0, chance.into(), won.into()]);
+        let mut bin = bins.row_mut(((chance * 10.0) as usize).min(9));
+        bin += &ndarray::arr1(&[1.0, chance.into(), won.into()]);
     }
-    tenths
+    bins
 }
 
-/// The widest gap, in points, between a tenth's predictions and what happened.
+/// The widest gap, in points, between the calibration curve and the diagonal.
 fn calibration(spec: &str, games: u64) -> f64 {
     let agent = spec.parse::<AgentSpec>().unwrap().build().unwrap();
     let games = (0..games).into_par_iter().map(|number| predictions(&*agent, number));
-    let tenths = games.reduce(|| Tenths::zeros((10, 3)), |sum, more| sum + more);
-    let gaps = tenths.rows().into_iter().map(|tenth| {
-        let [predicted, happened] = [1, 2].map(|column| 100.0 * tenth[column] / tenth[0]);
+    let bins = games.reduce(|| Bins::zeros((10, 3)), |sum, more| sum + more);
+    let gaps = bins.rows().into_iter().map(|bin| {
+        let [predicted, happened] = [1, 2].map(|column| 100.0 * bin[column] / bin[0]);
         println!("{spec}: predicted {predicted:.1}%, happened {happened:.1}%");
         (predicted - happened).abs()
     });
@@ -50,8 +50,8 @@ fn calibration(spec: &str, games: u64) -> f64 {
 
 #[test]
 #[ignore = "a measurement; run it with --nocapture"]
-fn its_chances_to_win_come_true_in_self_play() {
-    assert!(calibration("policy", 20_000) < 3.0);
+fn its_calibration_error_is_under_two_points() {
+    assert!(calibration("policy", 20_000) < 2.0);
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn its_policy_beats_the_baselines_at_small_and_large_tables() {
         let contest = Match::new(rules(players), policy.clone(), against).with_seed(3);
         contest.evaluate(games).unwrap().ci95[0]
     };
-    assert!(least(4, greedy(), 1000) > 0.52 && least(4, Arc::new(Heuristic), 1000) > 0.25);
+    assert!(least(4, greedy(), 1000) > 0.62 && least(4, Arc::new(Heuristic), 1000) > 0.29);
     assert!(least(12, greedy(), 120) > 1.5 / 12.0);
 }
 
