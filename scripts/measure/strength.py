@@ -121,7 +121,7 @@ def search(bench: Bench) -> None:
 
 
 def rules(bench: Bench) -> None:
-    """A table of copies tends to keep a stranger under an even share, so each sits alone in turn."""
+    """A table of copies tends to keep a stranger under an even share, so each sits alone."""
     ours = spec("policy", bench.model)
     pairs = {
         "alone against the first release's": (ours, FIRST_POLICY),
