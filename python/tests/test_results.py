@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import yaml
-from support import POSITION, last_legal
+from support import POSITION, ROOT, last_legal
 
 import peace_rl
 
@@ -40,7 +40,9 @@ def test_the_two_ratings_say_when_they_disagree_and_namesakes_are_told_apart():
     assert "timid is higher by place, but twin by wins" in result._repr_html_()
 
 
-def test_runs_are_compared_over_their_seeds(tmp_path, model_file):
+def test_runs_are_compared_over_their_seeds(tmp_path):
+    # A model that never changes, so that the two runs cannot tie by chance.
+    model_file = ROOT / "models/first-release.safetensors"
     for name, rates in {"a-1": (0.3, 0.5), "a-2": (0.5, 0.7), "b-1": (0.2, 0.3)}.items():
         (tmp_path / name).mkdir()
         (tmp_path / name / "best.safetensors").write_bytes(model_file.read_bytes())

@@ -140,7 +140,7 @@ fn rounded_weights_are_the_nearest_with_a_byte_less() {
     let [whole, rounded] = [false, true].map(|rounds| {
         let flags = "--config tiny.toml --deterministic --updates 1";
         place.train(&format!("--out {rounds} {flags} --set checkpoints.round_weights={rounds}"));
-        Model::load(place.path(&format!("{rounds}/latest.safetensors"))).unwrap().weights().to_vec()
+        Model::load(place.path(format!("{rounds}/latest.safetensors"))).unwrap().weights().to_vec()
     });
     assert!(whole != rounded);
     for (whole, rounded) in whole.iter().zip(rounded) {
