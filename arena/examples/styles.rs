@@ -13,6 +13,8 @@ use peace_env::{Agent, AgentError, Move, Position, Rank, Rng, Rules};
 const SEED: u64 = 900;
 const FIRST_RELEASE: &str = "policy:model=models/first-release.safetensors";
 const BUILT_IN: [&str; 5] = ["random", "beginner", "casual", "heuristic:v=2", "mcts:sims=30"];
+/// These and `FRESH_RULES` guided no choice of training rivals, as the others did.
+const FRESH: [&str; 1] = ["search:model=models/first-release.safetensors,sims=8"];
 const TURNCOATS: [[&str; 2]; 3] =
     [["greedy", "heuristic"], ["greedy", FIRST_RELEASE], [FIRST_RELEASE, "greedy"]];
 
@@ -55,6 +57,39 @@ const RULES: [Rule; 5] = [
     }),
 ];
 
+const FRESH_RULES: [Rule; 4] = [
+    Rule("takes the lowest card that it can", |_, class| match class {
+        Win(_, rank) => 20 - rank.index() as i32,
+        Flip => 2,
+        Pass => 1,
+        _ => 0,
+    }),
+    Rule(
+        "takes from the player with the most cards, and flips last",
+        |position, class| match class {
+            Win(seat, rank) => 3 + 20 * position[seat].cards() as i32 + rank.index() as i32,
+            Pass => 2,
+            Flip => 1,
+            _ => 0,
+        },
+    ),
+    Rule("flips first, and ties only with queens and up", |_, class| match class {
+        Flip => 40,
+        Tie(_, rank) if rank >= Rank::Queen => 30,
+        Win(_, rank) => 2 + rank.index() as i32,
+        Pass => 1,
+        _ => 0,
+    }),
+    Rule("gathers queens and up, and later takes anything", |position, class| match class {
+        Win(_, rank) if rank >= Rank::Queen || position.main_pile() == 0 => 9 + rank.index() as i32,
+        Tie(..) if position.main_pile() > 0 => 4,
+        Pass => 3,
+        Win(..) => 2,
+        Flip => 1,
+        _ => 0,
+    }),
+];
+
 impl Agent for Rule {
     fn name(&self) -> String {
         self.0.into()
@@ -85,6 +120,11 @@ fn build(spec: &str) -> Result<Arc<dyn Agent>, AgentError> {
     Ok(spec.parse::<AgentSpec>()?.build()?)
 }
 
+fn tables(specs: &[&str], rules: &[Rule]) -> Result<Vec<Arc<dyn Agent>>, AgentError> {
+    let rules = rules.iter().map(|&rule| Ok(Arc::new(rule) as Arc<dyn Agent>));
+    specs.iter().map(|spec| build(spec)).chain(rules).collect()
+}
+
 /// Prints a row for each table, and returns the mean gain in points.
 fn compare(tables: &[Arc<dyn Agent>], model: &str, games: u64) -> Result<f64, AgentError> {
     let mut gains = 0.0;
@@ -106,13 +146,17 @@ fn compare(tables: &[Arc<dyn Agent>], model: &str, games: u64) -> Result<f64, Ag
 fn main() -> Result<(), AgentError> {
     let args: Vec<_> = std::env::args().skip(1).collect();
     let [model, games] = &args[..] else { return Err("usage: styles MODEL GAMES".into()) };
-    let rules = RULES.map(|rule| Ok(Arc::new(rule) as Arc<dyn Agent>));
-    let unmet = BUILT_IN.map(build).into_iter().chain(rules).collect::<Result<Vec<_>, _>>()?;
+    let (unmet, fresh) = (tables(&BUILT_IN, &RULES)?, tables(&FRESH, &FRESH_RULES)?);
     let turncoat = |[early, late]: [&str; 2]| -> Result<Arc<dyn Agent>, AgentError> {
         Ok(Arc::new(Turncoat([build(early)?, build(late)?])))
     };
     let turncoats = TURNCOATS.map(turncoat).into_iter().collect::<Result<Vec<_>, _>>()?;
     println!("| against three of | `adapt=false` | `policy` | gain |\n| --- | --- | --- | --- |");
-    println!("| **the mean of these** | | | {:+.1} |", compare(&unmet, model, games.parse()?)?);
+    for (name, tables) in [("those", unmet), ("these fresh ones", fresh)] {
+        println!(
+            "| **the mean of {name}** | | | {:+.1} |",
+            compare(&tables, model, games.parse()?)?
+        );
+    }
     compare(&turncoats, model, games.parse()?).map(drop)
 }

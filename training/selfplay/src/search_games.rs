@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use peace_agents::search::Settings;
 use peace_env::{Cards, Move, Position, Rank, Record, Rng, Seat, Status, Turn};
 use peace_models::{Evaluations, Evaluator, Styles, softmax};
 use rand::RngExt;
 
 use crate::cache::Cached;
-use crate::league::{Rival, draw, record_for};
+use crate::league::{Player, Rival, draw, record_for};
 use crate::returns::{ValueEstimate, mean, returns};
 use crate::targets::SearchTargets;
 use crate::{Episode, Job, PlayError, SearchConfig, Stats};
@@ -78,10 +79,7 @@ impl<'a> LiveGame<'a> {
         let (rivals, viewer) = job.league.draw_rivals(rules, &mut rng);
         let episode = Episode::new(rules, rng.seed(), job.reward, viewer);
         let position = episode.opening();
-        let agents = rivals.iter().filter_map(|rival| match rival {
-            Some(Rival::Agent(agent)) => Some(*agent),
-            _ => None,
-        });
+        let agents = rivals.iter().flatten().flat_map(Rival::agents);
         let (record, stats) =
             (record_for(agents, &position), Stats { games: 1, ..Stats::default() });
         let (mut evaluator, scratch) = (Cached::new(job), Evaluations::new());
@@ -123,9 +121,9 @@ impl<'a> LiveGame<'a> {
     /// `None` if the learner has that seat.
     fn ask_opponent(&mut self, mover: Seat) -> Option<Result<Move, PlayError>> {
         let Self { job, position, record, scratch, rng, .. } = self;
-        Some(match self.rivals[mover.index()].as_ref()? {
-            Rival::Agent(agent) => job.ask(*agent, position, record.as_ref(), rng),
-            Rival::Persona(persona) => Ok(persona.choose(job, position, scratch, rng)),
+        Some(match self.rivals[mover.index()].as_ref()?.at(position) {
+            Player::Agent(agent) => job.ask(*agent, position, record.as_ref(), rng),
+            Player::Persona(persona) => Ok(persona.choose(job, position, scratch, rng)),
         })
     }
 
@@ -137,7 +135,8 @@ impl<'a> LiveGame<'a> {
                 return Ok(config.targets(job, evaluator, position, rng)?);
             };
             evaluator.adapt(styles);
-            return Ok(config.adapted_targets(job, evaluator, position, rng)?);
+            // The solver is left out, since it takes the rivals for perfect.
+            return Ok(config.search(job, evaluator, Settings::adapted, position, rng)?);
         };
         evaluate(&self.evaluator, &[&self.position], &mut self.scratch);
         let estimate = ValueEstimate::plain(self.scratch.values(0), config.lambda);

@@ -67,18 +67,8 @@ impl SearchConfig {
             .map_or_else(|| self.search(job, evaluator, |it| it, position, rng), Ok)
     }
 
-    /// The same with an evaluator that has adapted to the rivals, who are then not taken for perfect.
-    pub(crate) fn adapted_targets(
-        &self,
-        job: &Job,
-        evaluator: &dyn Evaluator,
-        position: &Position,
-        rng: &mut Rng,
-    ) -> Result<SearchTargets, Interrupted> {
-        self.search(job, evaluator, Settings::adapted, position, rng)
-    }
-
-    fn search(
+    /// The search alone, with settings that `adjust` may change.
+    pub(crate) fn search(
         &self,
         job: &Job,
         evaluator: &dyn Evaluator,
