@@ -1,4 +1,4 @@
-//! Opponents for people, from `beginner` to `strong`.
+//! Opponents for people, from `beginner` to `champion`.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use peace_models::{Evaluator, Model, MoveLogit};
 
 use crate::policy::{evaluate, favourite};
 use crate::search::AS_GOOD_AS_WON;
-use crate::{Budget, Policy, Search};
+use crate::{Budget, Policy, Search, champion};
 
 const STRONG: Budget = Budget::Sims(32);
 
@@ -16,6 +16,7 @@ pub(crate) enum Level {
     Beginner,
     Casual,
     Strong,
+    Champion,
 }
 
 impl Level {
@@ -92,7 +93,9 @@ impl Agent for LevelAgent {
     }
 
     fn uses_history(&self) -> bool {
-        self.level == Level::Strong && self.adapts && self.model.reads_styles()
+        matches!(self.level, Level::Strong | Level::Champion)
+            && self.adapts
+            && self.model.reads_styles()
     }
 
     fn choose(&self, position: &Position, rng: &mut Rng) -> Result<Move, AgentError> {
@@ -101,6 +104,7 @@ impl Agent for LevelAgent {
 
     fn decide(&self, decision: &mut Decision<'_>) -> Result<Move, AgentError> {
         let (position, model) = (decision.position, &self.model);
+        let search = |budget| Search::new(model.clone(), budget).with_adaptation(self.adapts);
         match self.level {
             Level::Beginner => BEGINNER.choose(model, position, decision.rng),
             Level::Casual => CASUAL.choose(model, position, decision.rng),
@@ -108,9 +112,11 @@ impl Agent for LevelAgent {
             _ if position.main_pile() > 0 => {
                 Policy::new(model.clone()).with_adaptation(self.adapts).decide(decision)
             }
-            Level::Strong => {
-                Search::new(model.clone(), STRONG).with_adaptation(self.adapts).decide(decision)
-            }
+            Level::Strong => search(STRONG).decide(decision),
+            Level::Champion => match champion::perfect_move(model, position, decision.interrupt) {
+                Some(mv) => Ok(mv),
+                None => search(champion::budget(position)).decide(decision),
+            },
         }
     }
 }

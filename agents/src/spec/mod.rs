@@ -12,7 +12,6 @@ use peace_models::Model;
 use serde::{Deserialize, Serialize};
 
 use crate::bot::ExecBot;
-use crate::champion::Champion;
 use crate::heuristic::HeuristicWithTips;
 use crate::levels::{Level, LevelAgent};
 use crate::named::Named;
@@ -53,7 +52,6 @@ enum Kind {
     Mcts(Budget),
     Policy(Network),
     Search(Network, Budget),
-    Champion(Network),
     Level(Level, Network),
     Exec(String),
 }
@@ -127,9 +125,6 @@ impl AgentSpec {
                 let search = Search::new(model(file)?, *budget);
                 Arc::new(Named(self.to_string(), search.with_adaptation(*adapts)))
             }
-            Kind::Champion(Network { file, adapts }) => {
-                Arc::new(Named(self.to_string(), Champion { model: model(file)?, adapts: *adapts }))
-            }
             Kind::Level(level, Network { file, adapts }) => {
                 let agent = LevelAgent { level: *level, model: model(file)?, adapts: *adapts };
                 Arc::new(Named(self.to_string(), agent))
@@ -142,9 +137,7 @@ impl AgentSpec {
 
     fn network(&self) -> Option<&Network> {
         match &self.0 {
-            Kind::Policy(it) | Kind::Search(it, _) | Kind::Champion(it) | Kind::Level(_, it) => {
-                Some(it)
-            }
+            Kind::Policy(it) | Kind::Search(it, _) | Kind::Level(_, it) => Some(it),
             _ => None,
         }
     }
@@ -158,9 +151,7 @@ impl AgentSpec {
     ///
     /// Its text names any path, in quotes if need be. A spec that takes no model stays as it is.
     pub fn with_model_file(mut self, path: Option<&str>) -> Self {
-        if let Kind::Policy(it) | Kind::Search(it, _) | Kind::Champion(it) | Kind::Level(_, it) =
-            &mut self.0
-        {
+        if let Kind::Policy(it) | Kind::Search(it, _) | Kind::Level(_, it) = &mut self.0 {
             it.file = path.map(String::from);
         }
         self
@@ -204,7 +195,9 @@ impl FromStr for AgentSpec {
             "beginner" => Kind::Level(Level::Beginner, Network::read(&options(&["model"])?)?),
             "casual" => Kind::Level(Level::Casual, Network::read(&options(&["model"])?)?),
             "strong" => Kind::Level(Level::Strong, Network::read(&options(&["model", "adapt"])?)?),
-            "champion" => Kind::Champion(Network::read(&options(&["model", "adapt"])?)?),
+            "champion" => {
+                Kind::Level(Level::Champion, Network::read(&options(&["model", "adapt"])?)?)
+            }
             "exec" => Kind::Exec(command(rest)?),
             _ if name.ends_with(".safetensors") => {
                 let advice = format!(
@@ -228,7 +221,6 @@ impl fmt::Display for AgentSpec {
             Kind::Mcts(budget) => format!("mcts:{budget}"),
             Kind::Policy(network) => network.spec("policy", None),
             Kind::Search(network, budget) => network.spec("search", Some(*budget)),
-            Kind::Champion(network) => network.spec("champion", None),
             Kind::Level(level, network) => network.spec(&level.name(), None),
             Kind::Exec(command) => format!("exec:{command}"),
         })
