@@ -3,6 +3,10 @@
 //! Each agent has a strength `s`. A game's winner is drawn from its seats in proportion to
 //! `exp(s)`, the second place from those left, and so on. A rating by wins is the same model,
 //! fitted to the first draw alone.
+//!
+//! A prior 1,000 points wide keeps ratings finite. The intervals by wins pool the variance of all
+//! agents, because a few wins say little about their own. An agent that played no game comes last,
+//! and has no rating.
 
 use std::f64::consts::LN_10;
 

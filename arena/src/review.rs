@@ -1,4 +1,9 @@
 //! A recorded game's mistakes and luck.
+//!
+//! Each turn is searched on its own, and the chances are then worked out from the last turn back.
+//! So they change only by an error or by a card, and a best move changes nothing. A move that looks
+//! like an error is searched again, four times as long. A game of over 2,000 turns times seats (of
+//! which at most ten count) gets fewer simulations a turn, in proportion.
 
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;

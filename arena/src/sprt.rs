@@ -1,4 +1,7 @@
 //! A sequential test of whether an agent is better than its table.
+//!
+//! It works on the deals' scores, which are luck-adjusted unless that is off, and checks after
+//! every deal from the 30th on.
 
 use std::fmt;
 

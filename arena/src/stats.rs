@@ -1,4 +1,7 @@
 //! Means and their 95% intervals.
+//!
+//! Each variance has a prior, worth two deals, at the variance of independent games, so that a
+//! short run of equal results does not claim certainty.
 
 use serde::{Deserialize, Serialize};
 

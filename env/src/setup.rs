@@ -1,4 +1,16 @@
 //! A position as it is written down, and the checks that make it a [`Position`].
+//!
+//! A position is refused when:
+//!
+//! - the number of seats is not `players`;
+//! - it has more cards of a rank than the decks do;
+//! - the unseen cards are not as many as `main` and the `?`s together;
+//! - `turn` is not a seat that is in, or fewer than two seats are in;
+//! - a zone has two `?`s;
+//! - there is an empty slot, a casualty or a card in a next deck while the main pile lasts;
+//! - a seat has an empty slot and also a card to draw or a further deck;
+//! - `decks_left` is more than the rules give, or is 0 beside a next deck;
+//! - a `place` is taken twice, belongs to a seat that is in, or is too good for a seat that is out.
 
 use serde::{Deserialize, Serialize};
 

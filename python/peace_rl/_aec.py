@@ -197,7 +197,10 @@ def env(
     `illegal_action="lose"` it ends the game instead, as a loss for its player.
 
     By default (`"when_out"`) an agent terminates as soon as it is out. With
-    `terminate="together"` all are paid and terminate at the end, as most frameworks need.
+    `terminate="together"` all are paid and terminate at the end, as most frameworks need: Tianshou
+    takes the first player who goes out for the end of the game, TorchRL fails on its next step, and
+    RLlib never ends an episode in which some are terminated and others truncated. A step limit then
+    truncates all agents, and an illegal action that loses terminates them all.
     """
     return AECEnv(
         players,

@@ -36,7 +36,8 @@ class GymVectorEnv(gymnasium.vector.VectorEnv[Floats, ArrayLike, NDArray[Any]]):
     """What `gymnasium.make_vec("peace_rl:Peace-v0", num_envs)` gives.
 
     It returns what a `SyncVectorEnv` of `GymEnv`s would, in any `autoreset_mode`, but steps the
-    games in Rust, on `threads` threads (`None` for all cores).
+    games in Rust, on `threads` threads (`None` for all cores). An opponent is asked about many
+    games at once, so only a function with a random stream of its own plays differently here.
     """
 
     render_mode: RenderMode

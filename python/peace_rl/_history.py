@@ -32,7 +32,21 @@ class Turn(TypedDict):
 
 
 class History(Sequence[Turn]):
-    """The turns of a game record, which is checked against the rules. It holds no hidden card."""
+    """The turns of a game record, which is checked against the rules. It holds no hidden card.
+
+    Each turn's events have a `type`, and these other keys:
+
+    - `passed`, `game_won`: `seat`
+    - `flipped`: `seat`, `slot`, `card`
+    - `attacked`: `attacker` and `defender`, each with `seat`, `slot` and `card`
+    - `tied`: `card`
+    - `drew_for_tie`, `fought_on`: `seat`, `card`, and for a draw `from`
+    - `battle_won`: `winner`, `loser`, `spoils`, `to`
+    - `replaced`, `left_empty`: `seat`, `slot`, and for a replacement `card` and `from`
+    - `main_pile_gone`: none
+    - `deck_renewed`: `seat`, `cards`
+    - `went_out`: `seat`, `place`
+    """
 
     def __init__(self, record: RecordLike) -> None:
         self._native = parse_record(record)

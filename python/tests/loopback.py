@@ -1,7 +1,8 @@
 """Runs a command in a network of its own that has only loopback: loopback.py COMMAND...
 
 By default Ray asks cloud providers' metadata addresses where it runs, and listens on the machine's
-outward address. The settings here stop both, and the network makes sure of it.
+outward address. The settings here stop both, and the network makes sure of it. Where a machine
+allows no such network, the tests skip Ray and say so.
 """
 
 import fcntl

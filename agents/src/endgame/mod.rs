@@ -1,6 +1,11 @@
 //! The exact solvers for positions with no main pile, under any house rule: [`solve`] for a duel,
 //! and [`solve_crowded`] for more players.
 //!
+//! The duel solver tries one move of each class, and stops as soon as a player shows a card that
+//! beats all that the other could ever hold. An endgame with far too many cards gets a twentieth of
+//! an agent's budget, which is enough if it is lopsided. One with more than 15 cards of a rank in
+//! play is not tried.
+//!
 //! ```
 //! use peace_agents::endgame::solve;
 //! use peace_env::Position;

@@ -1,5 +1,18 @@
 //! Tree search guided by any [`Evaluator`]: the agent [`Search`], and [`run`] for all that a search
 //! finds, such as a learner's targets.
+//!
+//! Below the root, its own moves' values are averaged by visits. A chance node tries cards in
+//! proportion to their odds, and the afterstate's value stands in for those not yet tried. Where it
+//! knows no styles, it expects the [`OpponentModel`] of [`Settings::new`]. With a network that
+//! predicts places, 1.5% of what a seat plays for is its place, and a capture gets a bonus once a
+//! win is all but certain. While the main pile lasts, it relies on the policy however long it runs.
+//!
+//! Searches with a number of simulations run side by side, as many as the evaluator's `batch_size`
+//! and 128 MiB allow. No result depends on that. An evaluator's error reaches the caller unchanged.
+//!
+//! No tree or solved position is kept for the next move. A resumed game would lack them, and so get
+//! other moves. Each move also changes the styles, and with them every value in the tree.
+//! [`Mcts`](crate::Mcts) shares no code with this, because a baseline must never change.
 
 mod agent;
 mod batch;

@@ -1,4 +1,9 @@
 //! Playing a schedule so that it shows its progress, writes its files, and can be stopped and resumed.
+//!
+//! Saving progress takes at most 1% of the time. On resuming, games since the last save are removed
+//! from the record file and played again; lines that a user has added are never removed. The
+//! spreadsheet and the report are written only when the match is complete. A match that the first
+//! release began is finished with that release's model.
 
 mod files;
 mod games;

@@ -1,5 +1,8 @@
 //! The file that a match resumes from: a line that says which match it is, a line of sums, and a
 //! line for a tournament's pairs.
+//!
+//! Settings are stored by name, and one that is missing has its default, so a file still resumes
+//! after a new rule is added to the game.
 
 use std::fs::File;
 use std::io::Read;

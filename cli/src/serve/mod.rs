@@ -1,4 +1,9 @@
 //! `peace serve`: the page, and the games that are played on it.
+//!
+//! A move names the state that it answers, so a repeat is refused, and a window that has fallen
+//! behind catches up. Bots and analyses have separate queues, so a live game never waits for a
+//! review. Work whose page has gone is stopped. A game's file that is damaged or of a newer format
+//! is left as it is, and listed with the reason.
 
 mod advice;
 mod bots;

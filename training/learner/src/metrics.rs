@@ -1,4 +1,8 @@
 //! The run's measurements, in `metrics.jsonl` and in TensorBoard.
+//!
+//! On resuming, measurements made after the checkpoint are dropped, so no step shows twice. A
+//! TensorBoard that is running follows along, because each start writes a new event file and
+//! empties the old one.
 
 use std::fs::{File, OpenOptions};
 use std::io::{BufRead, BufReader, Write};

@@ -1,4 +1,15 @@
 //! The training loop.
+//!
+//! With `overlap` it learns from one update's games while it plays the next. The order of the work
+//! is fixed, so a seed still determines the run. Games that have been played but not yet learned
+//! from stay in the checkpoint.
+//!
+//! When its minutes are over, a run gets 5% more (at least ten seconds) to finish its last update
+//! and evaluate the model. If that is not enough, it keeps the gradient steps that it has taken,
+//! and `--resume` with no budget finishes the evaluation.
+//!
+//! `deterministic` leaves the training time out of the model, adds nothing to `checkpoints/` at the
+//! end of a budget, and refuses a GPU and opponents with `ms=`.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
