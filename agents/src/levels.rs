@@ -51,6 +51,9 @@ const BEGINNER: NoticeRates =
 const CASUAL: NoticeRates =
     NoticeRates { wins: 75, ties: 30, sacrifices: 10, waiting: 30, finishes: true };
 
+/// With an older kind of model `casual` plays as it did when that came out, so that results repeat.
+const OLDER_CASUAL: NoticeRates = NoticeRates { finishes: false, ..CASUAL };
+
 impl NoticeRates {
     fn choose(
         &self,
@@ -69,12 +72,10 @@ impl NoticeRates {
             };
             rng.below(100) < percent
         };
-        // A model that does not play for place plays as it did when it came out.
-        let finishes = self.finishes && model.reads_styles();
         evaluate(model, &[position], |evaluations| {
             let (moves, chance) =
                 (evaluations.moves(0), evaluations.win_chances(0)[position.turn().index()]);
-            match finishes && chance.max(1.0 - chance) > AS_GOOD_AS_WON {
+            match self.finishes && chance.max(1.0 - chance) > AS_GOOD_AS_WON {
                 true => favourite(moves),
                 false => favourite(moves.iter().filter(noticed)).or_else(|| favourite(moves)),
             }
@@ -107,6 +108,9 @@ impl Agent for LevelAgent {
         let search = |budget| Search::new(model.clone(), budget).with_adaptation(self.adapts);
         match self.level {
             Level::Beginner => BEGINNER.choose(model, position, decision.rng),
+            Level::Casual if !model.reads_styles() => {
+                OLDER_CASUAL.choose(model, position, decision.rng)
+            }
             Level::Casual => CASUAL.choose(model, position, decision.rng),
             // While the main pile lasts, a search does not improve on the policy.
             _ if position.main_pile() > 0 => {

@@ -10,6 +10,10 @@ use peace_models::{Evaluations, Evaluator, EvaluatorError, Model, MoveLogit};
 use crate::adapt::adapted;
 use crate::answers;
 
+/// How far the logits move from those without styles to those with them. Going all the way wins
+/// more from the rivals that training met, but loses to some strangers, and to rivals who change.
+const TRUST: f32 = 0.5;
+
 /// Plays the move that the network's policy likes best.
 #[derive(Clone, Debug)]
 pub struct Policy {
@@ -74,9 +78,19 @@ impl Agent for Policy {
     }
 
     fn decide(&self, decision: &mut Decision<'_>) -> Result<Move, AgentError> {
-        let adapted = self.adapts.then(|| adapted(&*self.evaluator, decision)).flatten();
-        let evaluator = adapted.as_deref().unwrap_or(&*self.evaluator);
-        let best = evaluate(evaluator, &[decision.position], |found| favourite(found.moves(0)));
+        let (evaluator, positions) = (&*self.evaluator, &[decision.position]);
+        let best = match self.adapts.then(|| adapted(evaluator, decision)).flatten() {
+            Some(adapted) => {
+                let mut moves = evaluate(evaluator, positions, |found| found.moves(0).to_vec())?;
+                evaluate(&*adapted, positions, |found| {
+                    for (choice, read) in moves.iter_mut().zip(found.moves(0)) {
+                        choice.logit += TRUST * (read.logit - choice.logit);
+                    }
+                    favourite(&moves)
+                })
+            }
+            None => evaluate(evaluator, positions, |found| favourite(found.moves(0))),
+        };
         best?.ok_or_else(crate::no_move)
     }
 

@@ -5,3 +5,4 @@ mod finishing;
 mod protocol;
 mod search;
 mod spec;
+mod styles;
