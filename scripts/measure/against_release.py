@@ -60,7 +60,7 @@ def records(peace: str, *arguments: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         output(peace, *arguments, "--seed=7", f"--record={folder}/games.jsonl")
         games = Path(folder, "games.jsonl").read_bytes()
-    return re.sub(rb'model=[^,"]*,|:model=[^,"]*', b"", games)
+    return re.sub(rb'model=[^,"]*,|[:,]model=[^,"]*(?=")', b"", games)
 
 
 def with_first_model(agent: str) -> str:
