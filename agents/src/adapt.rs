@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use peace_env::{Decision, History, Position, Seat, Turn};
 use peace_models::{Evaluator, Styles};
 
-/// A thread forgets its games once it has stored so many turns, which take about 10 MB.
+/// A thread forgets its games once it has stored so many turns, which bounds its memory.
 const MOST_TURNS: usize = 300_000;
 
 /// `None` if the decision has no history, or the evaluator no use for it.

@@ -2,7 +2,7 @@
 //!
 //! There are kernels for AVX-512 with VNNI, AVX2, NEON, WebAssembly's SIMD and any CPU. On x86 and
 //! in WebAssembly the dense layers use int16 quantisation, which is faster and off by about one
-//! part in 10,000. The variable `PEACE_NO_AVX512` does without AVX-512.
+//! part in 10,000. Setting the variable `PEACE_NO_AVX512` turns AVX-512 off.
 
 use super::{Block, Network, Scratch};
 use crate::Evaluations;
