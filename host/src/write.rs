@@ -3,14 +3,17 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, PersistError};
 
 use crate::read::is_gzip;
 
 const DRAFT_PREFIX: &str = ".peace-draft-";
+const REPLACE_RETRIES: u32 = 200;
+const REPLACE_PAUSE: Duration = Duration::from_millis(10);
 
 /// The folder that `path` lies in.
 pub fn folder_of(path: &Path) -> &Path {
@@ -78,7 +81,16 @@ impl Draft {
         if let Ok(old) = target.metadata() {
             self.0.as_file().set_permissions(old.permissions())?;
         }
-        self.0.persist(target)?;
+        // Windows refuses while anybody reads the old file, if only a virus scanner.
+        let is_in_use = |failure: &PersistError| {
+            cfg!(windows) && failure.error.kind() == io::ErrorKind::PermissionDenied
+        };
+        let (mut renamed, mut tries) = (self.0.persist(target), 0..REPLACE_RETRIES);
+        while renamed.as_ref().is_err_and(is_in_use) && tries.next().is_some() {
+            std::thread::sleep(REPLACE_PAUSE);
+            renamed = renamed.or_else(|failure| failure.file.persist(target));
+        }
+        renamed?;
         sync_folder_of(target);
         Ok(())
     }
@@ -128,4 +140,18 @@ fn a_file_is_replaced_through_its_link_with_its_permissions_and_no_draft_stays()
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
     remove_drafts(folder.path()).unwrap();
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+}
+
+#[test]
+fn a_file_is_replaced_although_somebody_is_reading_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("file");
+    write_whole(&path, b"old").unwrap();
+    let reader = File::open(&path).unwrap();
+    std::thread::spawn(move || {
+        std::thread::sleep(10 * REPLACE_PAUSE);
+        drop(reader);
+    });
+    write_whole(&path, b"new").unwrap();
+    assert_eq!(fs::read(&path).unwrap(), b"new");
 }

@@ -32,11 +32,12 @@ impl Files {
     pub(super) fn claim(&self) -> Result<(Vec<Lock>, Option<Saved>), ArenaError> {
         let (mut locks, mut seen) = (Vec::new(), Vec::new());
         let all = self.reports().chain(&self.record).chain(&self.progress);
-        for path in all.filter(|path| path.is_file() || !path.exists()) {
+        // What is left out is a device or a pipe, which any number of outputs may share.
+        for path in all.filter(|path| path.is_file() || path.is_dir() || !path.exists()) {
             if seen.contains(&full_path(path)) {
                 let reason = format!("{} is named for two outputs", path.display());
                 return Err(ArenaError::Invalid(reason));
-            } else if path.to_string_lossy().ends_with(std::path::is_separator) {
+            } else if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
                 return Err(unwritable(path, "it names a folder").into());
             }
             seen.push(full_path(path));
@@ -44,14 +45,9 @@ impl Files {
         }
         let saved = self.progress.as_deref().map(Saved::read).transpose()?.flatten();
         for path in self.reports().chain(self.record.iter().filter(|_| saved.is_none())) {
-            match path.metadata() {
-                Ok(found) if found.is_dir() => {
-                    return Err(unwritable(path, "it is a folder").into());
-                }
-                Ok(found) if found.is_file() && found.len() > 0 && !self.force => {
-                    return Err(FileError::Exists(path.clone()).into());
-                }
-                _ => {}
+            let has_contents = path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+            if has_contents && !self.force {
+                return Err(FileError::Exists(path.clone()).into());
             }
         }
         Ok((locks, saved))

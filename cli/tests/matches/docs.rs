@@ -9,6 +9,7 @@ const README: &str = include_str!("../../../README.md");
 const PROTOCOL: &str = include_str!("../../../docs/protocol.md");
 
 #[test]
+#[cfg_attr(windows, ignore = "it runs python3")]
 fn the_commands_in_the_manual_run() {
     let home = Home::new();
     for folder in ["examples", "runs/first/checkpoints"] {

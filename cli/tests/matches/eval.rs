@@ -89,6 +89,7 @@ fn the_costliest_moves_can_be_looked_up_in_the_records() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it runs python3")]
 fn names_stay_text_in_the_page_and_the_spreadsheet() {
     let home = Home::new();
     home.write("bot.py", EXAMPLE_BOT);
@@ -121,4 +122,17 @@ fn the_sequential_test_says_what_it_waits_for_and_why_it_plays_no_more() {
     assert_says(&home.ok(&format!("{command} --games 200"), ""), "is not better than the table");
     let ran = home.run(&format!("{command} --games 400"), "");
     assert_says(&ran.err, "had its verdict after 120 games. It plays no more");
+}
+
+#[test]
+fn a_bot_named_by_its_full_path_plays_as_the_agent_that_it_runs() {
+    let play = |agent: &str| {
+        let flags = "--against greedy --games 40 --seed 1 --no-luck";
+        Home::new().json(&format!("eval {agent} {flags}"), "")
+    };
+    let outside = play(&format!("'exec:\"{}\" bot policy'", env!("CARGO_BIN_EXE_peace")));
+    let inside = play("policy");
+    for key in ["seat_win_rates", "mean_place", "faults"] {
+        assert_eq!(outside[key], inside[key], "{key}");
+    }
 }

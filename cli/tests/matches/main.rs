@@ -3,6 +3,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+// These bots are written in Python, and are stopped with signals.
+#[cfg(unix)]
 mod bots;
 mod docs;
 mod eval;

@@ -114,6 +114,7 @@ fn nothing_is_cut_if_others_games_follow_those_that_a_killed_match_had_not_count
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends a signal")]
 fn ctrl_c_does_not_wait_for_a_move_of_an_hour_and_its_command_can_be_pasted() {
     let (slow, name) = ("mcts:ms=3600000", "it's $HOME,\n\u{1b}[31m\\é!");
     for command in ["eval", "tournament", "simulate --agent"] {
@@ -139,6 +140,7 @@ fn ctrl_c_does_not_wait_for_a_move_of_an_hour_and_its_command_can_be_pasted() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it sends a signal")]
 fn ctrl_c_prints_the_result_so_far_and_a_command_that_goes_on() {
     let home = Home::new();
     let command =

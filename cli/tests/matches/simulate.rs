@@ -54,7 +54,7 @@ fn an_output_that_cannot_be_written_is_found_before_any_other_is_touched() {
     home.write("kept.jsonl", "old games");
     let simulate = "simulate --games 2 --record kept.jsonl --force";
     home.fails(&format!("{simulate} --resume nowhere/progress"), "", 1, "cannot write nowhere");
-    home.fails(&format!("{simulate} --resume ."), "", 1, "cannot read .");
+    home.fails(&format!("{simulate} --resume ."), "", 1, "cannot write .: it names a folder");
     assert_eq!(home.read("kept.jsonl"), "old games");
 
     std::fs::create_dir(home.path("folder")).unwrap();

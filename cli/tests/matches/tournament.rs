@@ -33,14 +33,15 @@ fn a_folder_enters_its_models_and_greedy_joins_as_the_anchor() {
     home.write("run/broken.safetensors", "no model");
     let ran = home.run("tournament run --as search:sims=2 --games 4 --matrix-games 0 --json", "");
     assert_says(&ran.err, "greedy takes part too");
-    assert_says(&ran.err, "left out: run/broken.safetensors");
+    let native = |text: &str| text.replace('/', std::path::MAIN_SEPARATOR_STR);
+    assert_says(&ran.err, &native("left out: run/broken.safetensors"));
     let result: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
     let specs = [
         "search:model=run/9.safetensors,sims=2",
         "search:model=run/10.safetensors,sims=2",
         "greedy",
     ];
-    assert_eq!(result["agents"], serde_json::json!(specs));
+    assert_eq!(result["agents"], serde_json::json!(specs.map(native)));
     home.fails("tournament greedy", "", 2, "2 to 1000 agents");
     home.fails("tournament rundom", "", 2, "did you mean random?");
     home.fails("tournament runs/none", "", 1, "there is no file or folder");
@@ -60,6 +61,7 @@ fn an_agent_that_played_no_game_has_no_rating() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows refuses such file names")]
 fn long_names_stay_distinct_and_stay_text_in_every_report() {
     let home = Home::new();
     std::fs::create_dir(home.path("run")).unwrap();

@@ -65,6 +65,7 @@ fn files_are_read_as_people_save_them() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it runs cat and sh")]
 fn outside_text_cannot_steer_the_terminal() {
     let home = Home::new();
     let (raw, in_json) = ("\u{1b}[31m\u{9b}\u{202e}", r"\u001b[31m\u009b\u202e");
