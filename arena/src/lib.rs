@@ -19,6 +19,22 @@
 //! A [`Request`] is what `peace eval`, `peace tournament` and `peace simulate` ask for. Its
 //! [`Schedule`] fills in the defaults and gives [`Results`], and a [`Run`] plays it with files.
 //!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use peace_agents::{Heuristic, Random};
+//! use peace_arena::{Format, Request, Schedule};
+//! use peace_env::Rules;
+//!
+//! let mut request =
+//!     Request::new(Format::Tournament, Rules::default(), vec![Arc::new(Heuristic), Arc::new(Random)]);
+//! request.games = Some(40);
+//! let results = Schedule::new(request)?.play()?;
+//! assert_eq!(serde_json::to_value(&results)?["ratings"][2]["agent"], "random");
+//! results.write_csv(&mut std::io::stdout())?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! For more control, [`Match::run`] hands over each [`DealResult`] and a [`Tally`] adds them up.
 //! A deal's result depends only on the agents, the seed and the deal's number, so a match can be
 //! stopped and resumed, or shared out among machines.

@@ -1,7 +1,23 @@
-//! What version 2 adds to version 1's points: the tips of `docs/strategy.md`.
+//! What version 2 adds to version 1's points. Version 2 is a baseline too, so no tip may change.
 //!
-//! They are the conditions under which version 1 differed most from the shipped model. Version 2 is
-//! a yardstick too, so none may change.
+//! They are the cases in which version 1 differed most from a trained model, and in which following
+//! that model then won more of a trial match. While the main pile lasts:
+//!
+//! - Take a card that beats your best one, and leave a 5 to 10 alone.
+//!
+//! Once it is gone:
+//!
+//! - If you hold an ace, take what beats your best card, and the 2s to 4s of whoever has most kings
+//!   and aces.
+//! - If your deck holds a king or ace, take those of whoever has most of them.
+//! - Don't tie with a player whose deck is empty.
+//! - With the most cards and no tie on offer, pass.
+//!
+//! And if three or more are still in:
+//!
+//! - If you show a king and aces remain, leave the 2s to 4s alone.
+//! - Take a king or ace of a rank that you show too.
+//! - While aces remain, take a 5 to king from the player with the most cards.
 
 use peace_env::MoveClass::{self, Pass, Tie, Win};
 use peace_env::Rank::{self, Ace, Five, King, Ten};

@@ -48,10 +48,11 @@ fn calibration(spec: &str, games: u64) -> f64 {
     gaps.fold(0.0, f64::max)
 }
 
+/// So many games give the rarest bins a 95% interval of ±0.4 points.
 #[test]
-#[ignore = "a measurement; run it with --nocapture"]
+#[ignore = "a measurement of ten CPU minutes; run it with --nocapture"]
 fn its_calibration_error_is_under_two_points() {
-    assert!(calibration("policy", 20_000) < 2.0);
+    assert!(calibration("policy", 200_000) < 2.0);
 }
 
 #[test]
