@@ -140,12 +140,12 @@ class Agent:
 
         Given a `History`, it moves at the end of that, and may use the game so far.
         """
-        return self._native.choose(game_at(position), seed_or_random(seed))
+        is_history = isinstance(position, History)
+        return self._native.choose(game_at(position), is_history, seed_or_random(seed))
 
     def action(self, position: Position, *, seed: int | None = None) -> int:
         """Like `move`, as an action number."""
-        game = game_at(position)
-        return game.end().move_to_action(self._native.choose(game, seed_or_random(seed)))
+        return parse_position(position).move_to_action(self.move(position, seed=seed))
 
     def win_chances(self, position: Position) -> list[float]:
         """Each seat's chance to win, by seat number, as its network sees it without search."""

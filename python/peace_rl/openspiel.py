@@ -153,7 +153,7 @@ class _Observer:
 
 
 class Bot(pyspiel.Bot):  # type: ignore[misc]
-    """Any of our agents as an OpenSpiel bot, for whichever seat is to move."""
+    """Any of our agents as an OpenSpiel bot, for any seat. It sees the position, but no history."""
 
     def __init__(self, agent: AgentLike, seed: int | None = None) -> None:
         super().__init__()

@@ -152,12 +152,12 @@ impl Agent {
         Path::new(spec.model_file()?).is_file().then(|| spec.to_string())
     }
 
-    fn choose(&self, py: Python, game: &Record, seed: u64) -> PyResult<String> {
+    fn choose(&self, py: Python, game: &Record, is_history: bool, seed: u64) -> PyResult<String> {
         let (agent, record) = (self.agent.clone(), game.0.clone());
         let chosen = interruptibly(py, 1, move || {
             let (position, rng) = (record.play_through(|_, _| {})?, &mut Rng::new(seed));
-            agent
-                .decide(&mut Decision::new(&position, rng).with_history_for(&*agent, Some(&record)))
+            let history = is_history.then_some(&record);
+            agent.decide(&mut Decision::new(&position, rng).with_history_for(&*agent, history))
         })?;
         chosen.map(|mv| mv.to_string()).map_err(|cause| {
             let message = format!("{} failed: {cause}", self.agent.name());

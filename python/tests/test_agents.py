@@ -87,6 +87,19 @@ def test_a_model_file_gives_moves_and_chances(model_file):
     assert sum(champion.win_chances(POSITION)) == pytest.approx(1)
 
 
+def test_styles_are_read_from_a_history_and_never_from_a_bare_position():
+    reader, plain = peace_rl.Agent("policy"), peace_rl.Agent("policy:adapt=false")
+    envs, differences = peace_rl.VectorEnv(64, history=True), 0
+    _, mask, _ = envs.reset(seed=1)
+    for _ in range(40):
+        _, mask, *_ = envs.step(last_legal(None, mask))
+    for row in range(64):
+        move = plain.move(envs.position(row))
+        assert reader.move(envs.position(row)) == move
+        differences += reader.move(envs.history(row)) != move
+    assert differences > 0
+
+
 def test_analysis_values_every_legal_move():
     champion = peace_rl.Agent("champion")
     analysis = champion.analyze(POSITION, sims=50, seed=1)
