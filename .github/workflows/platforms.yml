@@ -50,8 +50,9 @@ jobs:
           archive=$(scripts/package)
           mkdir dist && cp "$archive" dist
           cd "$(mktemp -d)" && tar -xf - <"$archive"
-          peace-*/peace eval strong --against greedy --games 40
-          if [[ $RUNNER_OS != Windows ]]; then peace-*/peace train --out run --updates 2; fi
+          cd peace-*
+          ./peace eval strong --against greedy --games 40
+          if [[ $RUNNER_OS != Windows ]]; then ./peace train --out run --updates 2; fi
       - name: Build the wheel, and test it
         run: |
           python -m pip install maturin pytest
