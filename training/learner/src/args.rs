@@ -7,7 +7,7 @@ use peace_agents::AgentSpec;
 use toml::Value;
 
 use crate::config::{Algo, Budget, Config, ConfigFile, League};
-use crate::settings::{Opponent, Real, RulesKeys, WeightedRules};
+use crate::settings::{Count, Opponent, Real, RulesKeys, WeightedRules};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -144,7 +144,7 @@ impl Args {
                 i64::try_from(seed).is_ok(),
                 "--seed must be below 2^63, as TOML's numbers are"
             );
-            config.seed = Some(seed);
+            config.seed = Some(Count(seed));
         }
         for (key, value) in flags.into_iter().filter_map(|(key, value)| Some((key, value?))) {
             let flag = key.rsplit('.').next().unwrap_or(key);

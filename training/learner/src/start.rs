@@ -140,7 +140,7 @@ fn announce(state: &State) {
             "The budget is spent. Give --minutes, --games or --updates for more."
         ));
     }
-    let (rules, seed) = (config.main_rules(), config.seed.unwrap_or(0));
+    let (rules, seed) = (config.main_rules(), config.seed.map_or(0, |seed| seed.0));
     note(format_args!(
         "Training from update {} with seed {seed} on {threads} thread{}.\n\
          Win rates are without search, over {} games of {rules}; an even share is {:.1}%.",
@@ -176,7 +176,7 @@ fn new_config(args: &Args) -> Result<Config> {
 
 fn new_state(args: &Args) -> Result<State> {
     let mut config = new_config(args).context(UsageError)?;
-    config.seed.get_or_insert_with(|| rand::random::<u32>().into());
+    config.seed.get_or_insert_with(|| Count(rand::random::<u32>().into()));
     let init = match config.init.as_deref() {
         None => None,
         Some("shipped") => Some(Model::shipped()),

@@ -33,7 +33,7 @@ pub(crate) enum Stream {
 
 impl Stream {
     pub(crate) fn seed(self, config: &Config) -> u64 {
-        Rng::stream(config.seed.unwrap_or(0), &[self as u64]).seed()
+        Rng::stream(config.seed.map_or(0, |seed| seed.0), &[self as u64]).seed()
     }
 }
 

@@ -66,7 +66,7 @@ settings!(Config {
     /// "win", or "place", which pays from 1 for the winner down to 0 for the last.
     reward: Reward = Reward::Win,
     /// Drawn at random unless it is set.
-    seed: Option<u64> = None,
+    seed: Option<Count<0, { i64::MAX }>> = None,
     /// A model file to start from, or "shipped".
     init: Option<String> = None,
     /// The rules of the games, by share. A table takes players, decks, reinforcement_decks,

@@ -51,6 +51,7 @@ fn a_mistake_in_the_file_is_refused_with_its_key_and_line() {
         ("[optimiser]\nlearning_rate = nan", ["line 2", "learning_rate", "above 0"]),
         ("[network]\nwidth = 20", ["line 2", "width", "multiple of 16"]),
         ("\ntables = [{ players = 101 }]", ["line 2", "players", "2 to 100"]),
+        ("\nseed = 9223372036854775808", ["line 2", "seed", "i64"]),
         ("tables = []", ["line 1", "tables", "at least one"]),
         ("[evaluation]\nagainst = ['gredy']", ["line 2", "against", "did you mean greedy?"]),
         ("algo = 'pp0'", ["line 1", "algo", "did you mean ppo?"]),
