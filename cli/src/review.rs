@@ -205,7 +205,7 @@ impl Page<'_> {
             "    luck",
             "   skill",
             "     end",
-            "   thrown away",
+            "    own errors",
             "  inaccuracies",
             "  mistakes",
             "  blunders",
@@ -229,8 +229,8 @@ impl Page<'_> {
         screen::grid(&rows)?;
         paragraph(
             "  ",
-            "Luck is what the cards did, and skill what everybody's choices did, so others' errors \
-             count in it too. Thrown away is the cost of a player's own moves.",
+            "Luck is what the cards did, and skill what everybody's choices did: the player's own \
+             errors, and the gain or loss from those of the others.",
         )
     }
 

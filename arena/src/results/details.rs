@@ -69,9 +69,9 @@ pub(super) fn add_styles(report: &mut Report, agents: &[&Details]) {
         let flip = or_dash(style.main_pile_at_flip.map(|cards| format!("{cards:.0}")));
         kinds(style).iter().map(|count| format!("{count:.1}")).chain([flip]).collect()
     });
-    report.grid(&[&[""], KINDS, &["pile at flip"]].concat(), 1, figures);
+    report.grid(&[&[""], KINDS, &["main pile at a flip"]].concat(), 1, figures);
 
-    report.heading("Whom it attacks, and its time");
+    report.heading("Which opponent it attacks, and its time");
     let figures = rows(&|style| {
         let targets = [
             style.attacks_on_next,

@@ -64,18 +64,18 @@ impl TableResult {
                     format!("{agent} wins less than an even share ({even}).")
                 }
                 _ => format!(
-                    "These games do not tell the win rate of {agent} from an even share ({even})."
+                    "The win rate of {agent} does not differ clearly from an even share ({even})."
                 ),
             };
         };
         let goal = percent(even_share + test.margin);
         let finding = match test.verdict {
             Verdict::Better => format!(
-                "{agent} is better than the table. Of agents with an even share ({even}), at most {} get this verdict.",
+                "{agent} is better than the table. The false positive rate, for an agent that wins {even}, is at most {}.",
                 percent(test.alpha)
             ),
             Verdict::NotBetter => format!(
-                "{agent} is not better than the table by the margin. Of agents that win {goal}, at most {} get this verdict.",
+                "{agent} is not better than the table by the margin. The false negative rate, for an agent that wins {goal}, is at most {}.",
                 percent(test.beta)
             ),
             Verdict::Undecided if self.result.deals < test.min_deals => format!(
@@ -131,9 +131,7 @@ impl TableResult {
             None => {}
         }
         if self.sprt.is_some() {
-            report.note(
-                "A test stops when the score looks extreme, so its rates lean towards its verdict.",
-            );
+            report.note("Stopping early biases these win rates towards the verdict.");
         }
         add_styles(&mut report, &self.details.iter().collect::<Vec<_>>());
         self.details.iter().for_each(|agent| agent.add_moves_and_faults(&mut report));

@@ -206,8 +206,8 @@ impl Standings {
         });
         let height = self.ratings.len();
         let columns = (1..=height).map(|rank| format!("#{rank}"));
-        let header = ["#".into(), "one of".into()].into_iter().chain(columns).collect();
-        report.heading("Win rates of one against a table");
+        let header = ["#".into(), "agent".into()].into_iter().chain(columns).collect();
+        report.heading("Win rates of each agent against a table of each other");
         report.add(Block::Grid(Grid { header, text_columns: 2, height, row }));
         report.note(format!(
             "Each has {} or more, and a 95% interval within {:.1} points. An arrow marks those \

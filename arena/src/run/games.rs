@@ -84,7 +84,7 @@ pub(super) fn upcoming(
 
 fn standing(schedule: &Schedule, sums: &Sums, stage: usize) -> String {
     let Some(tally) = sums.tables.get(stage) else {
-        return format!("one against a table, {stage} of {}", schedule.pairs());
+        return format!("head-to-head matrix, {stage} of {} pairs", schedule.pairs());
     };
     let Some(result) = tally.evaluation() else { return "mixed tables".into() };
     let mut text = format!("wins {} ({})", percent(result.win_rate), percent_range(result.ci95));

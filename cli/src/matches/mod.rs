@@ -113,7 +113,10 @@ impl RunArgs {
             Notice::Began(done, total) => meter.begin(done, total),
             Notice::Played(games, standing) => meter.advance(games, standing),
             Notice::Keeping(file) => {
-                meter.tell(&format!("If this is cut short, go on with:\n  {}", self.command(file)));
+                meter.tell(&format!(
+                    "Progress is being saved. To resume after a stop:\n  {}",
+                    self.command(file)
+                ));
             }
             _ => {}
         };

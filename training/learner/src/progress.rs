@@ -23,11 +23,18 @@ impl Progress {
 
     pub(crate) fn show(&self, state: &State, scalars: &Scalars) {
         let status = format!("{:>6} {:>9} games", clock(state.done.seconds), state.done.games);
-        let strength = |(tag, rate): (&String, &f64)| {
-            let name = tag.strip_prefix(STRENGTH)?.replace("_checkpoint", " checkpoint");
-            Some(format!("{name} {:.1}%", 100.0 * rate))
+        let mut rates: Vec<_> = scalars
+            .iter()
+            .filter_map(|(tag, rate)| Some((tag.strip_prefix(STRENGTH)?, 100.0 * rate)))
+            .collect();
+        // The baselines show the progress, whereas its lead over its past shrinks as it learns.
+        rates.sort_by_key(|(name, _)| name.ends_with("_checkpoint"));
+        let text = |(name, rate): (&str, f64)| match name {
+            "best_checkpoint" => format!("its previous best {rate:.1}%"),
+            "halfway_checkpoint" => format!("itself at half the updates {rate:.1}%"),
+            _ => format!("{name} {rate:.1}%"),
         };
-        let rates: Vec<_> = scalars.iter().filter_map(strength).collect();
+        let rates: Vec<_> = rates.into_iter().map(text).collect();
         if !rates.is_empty() {
             self.0.suspend(|| note(format_args!("{status}  wins against {}", rates.join(", "))));
         }

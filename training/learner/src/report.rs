@@ -86,7 +86,7 @@ impl Report<'_> {
             let even = 100.0 / rules.players() as f64;
             writeln!(
                 text,
-                "\nThe best model without search ({rules}; an even share is {even:.1}%):"
+                "\nThe best model without search, on new deals ({rules}; an even share is {even:.1}%):"
             )?;
         }
         for (name, result) in &self.results {
