@@ -1,6 +1,6 @@
 """Measures what a study from Python rests on, and ends with status 1 if a target is missed.
 
-It needs PyTorch and idle cores.
+The speeds need idle cores, and --strength needs PyTorch.
 """
 
 import argparse
@@ -103,13 +103,16 @@ def arrays_speed() -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--release", metavar="FOLDER", help="the first release's Python package")
+    parser.add_argument("--strength", action="store_true", help="play a match, and time nothing")
     parser.add_argument("--pool", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.pool:
         return print(pool_steps())
+    if args.strength:
+        sys.exit(not search_strength())
     if not args.release:
         parser.error("--release is needed")
-    sys.exit(not all([search_speed(), pool_speed(args.release), arrays_speed(), search_strength()]))
+    sys.exit(not all([search_speed(), pool_speed(args.release), arrays_speed()]))
 
 
 if __name__ == "__main__":
