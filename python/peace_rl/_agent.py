@@ -145,7 +145,9 @@ class Agent:
 
     def action(self, position: Position, *, seed: int | None = None) -> int:
         """Like `move`, as an action number."""
-        return parse_position(position).move_to_action(self.move(position, seed=seed))
+        game, is_history = game_at(position), isinstance(position, History)
+        move = self._native.choose(game, is_history, seed_or_random(seed))
+        return game.end().move_to_action(move)
 
     def win_chances(self, position: Position) -> list[float]:
         """Each seat's chance to win, by seat number, as its network sees it without search."""
