@@ -74,27 +74,25 @@ class Cluster:
         running: dict[Any, range] = {}
         finished: dict[int, tuple[range, _Result]] = {}
         unassigned, wanted, size = numbers, numbers.start, 1
-        try:
-            while unassigned or running:
-                # Asked anew each time, as workers come and go. A second task waits at each.
-                slots = 2 * max(self.cores, 1)
-                while unassigned and len(running) < slots and len(finished) < 8 * slots:
-                    # Pieces shrink near the end, so that the workers finish together.
-                    length = max(least, min(size, len(unassigned) // slots))
-                    piece, unassigned = unassigned[:length], unassigned[length:]
-                    running[_task.remote(VERSION, key, pickled, piece)] = piece
-                for task in _ready(list(running)):
-                    piece = running.pop(task)
-                    result, seconds = _outcome(task)
-                    size = min(4 * len(piece), int(len(piece) * TASK_SECONDS / max(seconds, 1e-6)))
-                    finished[piece.start] = piece, result
-                while wanted in finished:
-                    piece, result = finished.pop(wanted)
-                    wanted = piece.stop
-                    yield result
-        finally:
-            for task in running:
-                ray.cancel(task)
+        # After an error, the tasks that are left run out. Cancelling one just as it ends makes
+        # Ray 2.61 abort the caller's whole process.
+        while unassigned or running:
+            # Asked anew each time, as workers come and go. A second task waits at each.
+            slots = 2 * max(self.cores, 1)
+            while unassigned and len(running) < slots and len(finished) < 8 * slots:
+                # Pieces shrink near the end, so that the workers finish together.
+                length = max(least, min(size, len(unassigned) // slots))
+                piece, unassigned = unassigned[:length], unassigned[length:]
+                running[_task.remote(VERSION, key, pickled, piece)] = piece
+            for task in _ready(list(running)):
+                piece = running.pop(task)
+                result, seconds = _outcome(task)
+                size = min(4 * len(piece), int(len(piece) * TASK_SECONDS / max(seconds, 1e-6)))
+                finished[piece.start] = piece, result
+            while wanted in finished:
+                piece, result = finished.pop(wanted)
+                wanted = piece.stop
+                yield result
 
 
 def _ready(tasks: list[Any]) -> list[Any]:

@@ -76,7 +76,9 @@ def test_the_manuals_example_runs(cluster):
     exec(manual.partition("```python")[2].partition("```")[0], {})
 
 
-def test_an_exception_on_a_worker_comes_back_as_itself(cluster):
+def test_an_exception_on_a_worker_comes_back_as_itself(cluster, monkeypatch):
+    # One error in some hundreds would otherwise end this process without a word.
+    monkeypatch.setattr(ray, "cancel", lambda task: pytest.fail("ray.cancel can abort its caller"))
     with pytest.raises(ZeroDivisionError) as caught:
         peace_rl.evaluate(lambda observations, masks: 1 // 0, cluster=cluster)
     assert type(caught.value) is ZeroDivisionError
