@@ -7,9 +7,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).parents[2]
 PEACE_RAY = [sys.executable, "-m", "peace_rl._ray_command"]
+UNIX_ONLY = pytest.mark.skipif(sys.platform == "win32", reason="it needs fork, pipes or signals")
 TABLE_SIZES = [2, 3, 4, 8]
 COPIERS = [copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))]
 HOUSE_RULES = {"decks": 2, "reinforcement_decks": 3, "blind_attacks": True}

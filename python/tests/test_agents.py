@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import COPIERS, LAST_BATTLE, POSITION, last_legal
+from support import COPIERS, LAST_BATTLE, POSITION, UNIX_ONLY, last_legal
 
 import peace_rl
 
@@ -195,6 +195,7 @@ SLOW_STEPS = {
 }
 
 
+@UNIX_ONLY
 @pytest.mark.parametrize("call", SLOW_STEPS.values(), ids=SLOW_STEPS)
 def test_ctrl_c_does_not_wait_for_the_move_under_way(call):
     program = f"""

@@ -5,7 +5,7 @@ import threading
 
 import numpy as np
 import pytest
-from support import BLIND_ATTACK, COPIERS, HOUSE_RULES, last_legal, random_legal
+from support import BLIND_ATTACK, COPIERS, HOUSE_RULES, UNIX_ONLY, last_legal, random_legal
 
 import peace_rl
 
@@ -127,6 +127,7 @@ def test_a_copy_goes_on_alike(copier, options):
     assert run(copier(envs), 150, masks) == run(envs, 150, masks)
 
 
+@UNIX_ONLY
 def test_other_threads_run_during_a_step(tmp_path):
     """The opponent's program answers only once a Python thread has let it."""
     pipe, bot = tmp_path / "pipe", tmp_path / "bot.sh"
@@ -142,6 +143,7 @@ def test_other_threads_run_during_a_step(tmp_path):
     assert "?" not in envs.position(0)["seats"][1]["zone"]
 
 
+@UNIX_ONLY
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize("threads", [1, 2])
 def test_it_works_on_in_a_forked_process(threads):

@@ -77,7 +77,7 @@ def test_the_manuals_example_runs(cluster):
 
 
 def test_an_exception_on_a_worker_comes_back_as_itself(cluster, monkeypatch):
-    # One error in some hundreds would otherwise end this process without a word.
+    # Ray aborts its caller on about one cancelled job in hundreds, which is too rare to wait for.
     monkeypatch.setattr(ray, "cancel", lambda task: pytest.fail("ray.cancel can abort its caller"))
     with pytest.raises(ZeroDivisionError) as caught:
         peace_rl.evaluate(lambda observations, masks: 1 // 0, cluster=cluster)
