@@ -9,10 +9,10 @@ use peace_models::Model;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub(crate) struct ThinkingArgs {
-    /// Search simulations for each move
+    /// Search simulations for each position
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
     sims: Option<u32>,
-    /// Milliseconds to think about a move; the result then depends on the clock
+    /// Milliseconds to think about a position; the result then depends on the clock
     #[arg(long, value_name = "N", conflicts_with = "sims")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=3_600_000))]
     ms: Option<u32>,
