@@ -35,7 +35,7 @@ pub(crate) fn is_due(state: &State) -> bool {
 
 impl Agents {
     pub(crate) fn build(config: &Config, cancel: Cancel) -> Result<Self> {
-        let league = config.opponents().map(|it| it.agent.build().map(WithStandIn::wrap));
+        let league = config.opponents().into_iter().map(|it| it.build().map(WithStandIn::wrap));
         let baselines = config.evaluation.against.iter().map(|spec| spec.build());
         Ok(Self {
             league: league.collect::<Result<_, _>>()?,

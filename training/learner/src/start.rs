@@ -47,7 +47,7 @@ pub fn train(args: &Args) -> Result<()> {
     };
     let threads = state.config.threads.map_or(0, Count::get);
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
-    check(&state.config).context(UsageError)?;
+    check_every_stage(&state.config).context(UsageError)?;
     check_opponents_outlast(&state.config, out).context(UsageError)?;
     learner::prepare_torch(state.config.device)?;
     let stop = Stop::default();
@@ -119,7 +119,7 @@ fn start_workers(command: &str, config: &Config) -> Result<Workers> {
         let cause = anyhow!("--workers needs a command, such as 'peace-ray selfplay'");
         return Err(cause.context(UsageError));
     }
-    Workers::start(command, &words, config.opponents())
+    Workers::start(command, &words, &config.opponents())
 }
 
 fn create(path: &Path) -> Result<File> {
@@ -217,6 +217,13 @@ fn resumed_state(args: &Args, folder: &Folder) -> Result<State> {
     Ok(state)
 }
 
+fn check_every_stage(config: &Config) -> Result<()> {
+    check(&config.after(0)?)?;
+    config.stages.starts().try_for_each(|games| {
+        check(&config.after(games)?).with_context(|| format!("the stage after {games} games"))
+    })
+}
+
 /// What no single key can check.
 fn check(config: &Config) -> Result<()> {
     ensure!(
@@ -232,10 +239,10 @@ fn check(config: &Config) -> Result<()> {
     cost::check_memory(config, cost::machine_memory().unwrap_or(u64::MAX))?;
     if config.deterministic {
         ensure!(config.device.0 == tch::Device::Cpu, "a deterministic run needs device = \"cpu\"");
-        let mut specs = config.opponents().map(|opponent| &opponent.agent);
+        let mut specs = config.opponents().into_iter();
         let is_timed = |spec: String| spec.contains(":ms=") || spec.contains(",ms=");
         if let Some(spec) =
-            specs.find(|&spec| is_timed(spec.clone().with_model_file(None).to_string()))
+            specs.find(|spec| is_timed(spec.clone().with_model_file(None).to_string()))
         {
             bail!("{spec} depends on the clock, so it cannot play in a deterministic run");
         }
@@ -247,8 +254,8 @@ fn check(config: &Config) -> Result<()> {
 fn check_opponents_outlast(config: &Config, out: &Path) -> Result<()> {
     let own = Folder::at(out).run_files()?;
     let own: Vec<_> = own.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    let opponents = config.opponents().map(|opponent| &opponent.agent);
-    for file in opponents.chain(&config.evaluation.against).filter_map(|spec| spec.model_file()) {
+    let specs = [config.opponents(), config.evaluation.against.clone()].concat();
+    for file in specs.iter().filter_map(|spec| spec.model_file()) {
         let is_own = Path::new(file).canonicalize().is_ok_and(|path| own.contains(&path));
         ensure!(!is_own, "this run would replace its opponent {file}; copy that model elsewhere");
     }

@@ -1,6 +1,6 @@
 //! One update: the algorithm plays games with the league, and learns from them.
 
-use std::iter::repeat;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
@@ -30,8 +30,9 @@ pub(crate) fn update(
 ) -> Result<Scalars> {
     let is_requested = || stop.is_requested();
     let interrupt = Interrupt::when(&is_requested);
-    let (config, optimiser, started) = (&state.config, &state.optimiser, Instant::now());
-    let (algorithm, league) = (config.algorithm(), league(state, agents));
+    let (optimiser, started) = (&state.optimiser, Instant::now());
+    let config = &state.config.after(state.done.games)?;
+    let (algorithm, league) = (config.algorithm(), league(state, config, agents));
     let is_on_policy = algorithm.needs().is_on_policy;
     let model =
         &state.model_of(if is_on_policy { &optimiser.weights } else { &optimiser.averaged })?;
@@ -98,7 +99,7 @@ pub(crate) fn update(
         ("policy/kl", totals.kl / totals.moves),
         ("value/calibration_error", state.calibration.error()),
         ("optimiser/gradient_norm", totals.gradient_norm / steps as f64),
-        ("optimiser/learning_rate", state.config.optimiser.learning_rate_at(state.optimiser.steps)),
+        ("optimiser/learning_rate", config.optimiser.learning_rate_at(state.optimiser.steps)),
         ("games/turns", stats.turns as f64 / stats.games as f64),
         ("games/replay_positions", state.replay.positions() as f64),
         ("speed/games_per_second", stats.games as f64 / seconds),
@@ -127,8 +128,8 @@ fn side_by_side(
     Ok(stop.allow(played)?.unwrap_or_default())
 }
 
-fn league(state: &State, agents: &[Arc<dyn Agent>]) -> League {
-    let Config { league, styles, tables, .. } = &state.config;
+fn league(state: &State, in_force: &Config, agents: &[Arc<dyn Agent>]) -> League {
+    let Config { league, styles, tables, .. } = in_force;
     let mut seats = vec![None];
     for snapshot in &state.past {
         let policy = Policy::new(snapshot.model.clone()).with_adaptation(false);
@@ -142,18 +143,19 @@ fn league(state: &State, agents: &[Arc<dyn Agent>]) -> League {
         let each = state.past.iter().map(move |_| past / state.past.len() as f64);
         [current + stand_in].into_iter().chain(each)
     };
-    let share = |opponent: &Opponent| opponent.share.0;
-    let in_league = networks(league.current.0, league.past.0)
-        .chain(league.agents.iter().map(share))
-        .chain(repeat(0.0));
-    let as_rivals = networks(styles.current.0, styles.past.0)
-        .chain(league.agents.iter().map(|_| 0.0))
-        .chain(styles.agents.iter().map(share));
+    let specs = state.config.opponents();
+    let shares = |seated: &[Opponent]| {
+        let mut shares = HashMap::<_, f64>::new();
+        seated.iter().for_each(|it| *shares.entry(&it.agent).or_default() += it.share.0);
+        Vec::from_iter(specs.iter().map(|spec| shares.get(spec).copied().unwrap_or(0.0)))
+    };
+    let in_league = networks(league.current.0, league.past.0).chain(shares(&league.agents));
+    let as_rivals = networks(styles.current.0, styles.past.0).chain(shares(&styles.agents));
     League {
         tables: tables.0.iter().map(|table| (table.rules, table.share)).collect(),
         seats: seats.into_iter().zip(in_league).collect(),
         reading: Reading {
-            games: if state.done.games >= styles.after_games.0 { styles.games.0 } else { 0.0 },
+            games: styles.games.0,
             alike: styles.alike.0,
             seats: as_rivals.collect(),
             personas: styles.personas.0,

@@ -8,13 +8,13 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use peace_agents::AgentSpec;
 use peace_env::Interrupt;
 use peace_selfplay::{
     Experience, Job, Method, PackedAgent, REMOTE_FORMAT, Stats, read_games, write_order,
 };
 use serde_json::{Value, json};
 
-use crate::settings::Opponent;
 use crate::state::Snapshot;
 
 const MAX_HEADER_BYTES: u64 = 4096;
@@ -37,15 +37,10 @@ pub(crate) struct Workers {
 
 impl Workers {
     /// Starts `command`, whose `words` must not be empty.
-    pub(crate) fn start<'a>(
-        command: &str,
-        words: &[String],
-        league: impl Iterator<Item = &'a Opponent>,
-    ) -> Result<Self> {
+    pub(crate) fn start(command: &str, words: &[String], league: &[AgentSpec]) -> Result<Self> {
         let (name, arguments) = (&words[0], &words[1..]);
         let pack = |spec| PackedAgent::new(spec).map_err(anyhow::Error::from_boxed);
-        let agents = league.map(|opponent| pack(&opponent.agent));
-        let agents = agents.collect::<Result<_>>()?;
+        let agents = league.iter().map(pack).collect::<Result<_>>()?;
         let mut program = Command::new(name)
             .args(arguments)
             .stdin(Stdio::piped())

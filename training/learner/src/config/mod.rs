@@ -1,6 +1,9 @@
 //! Every setting of a run, with its default and the comment that `--print-config` shows.
 
+mod stages;
 mod text;
+
+use std::collections::HashSet;
 
 use peace_agents::AgentSpec;
 use peace_env::{Reward, Rules, View};
@@ -16,6 +19,7 @@ use crate::settings::{
     Width, settings,
 };
 
+use stages::Stages;
 pub(crate) use text::ConfigFile;
 
 /// Every learning algorithm. One that has settings also has a section of [`Config`].
@@ -36,9 +40,11 @@ impl Config {
         }
     }
 
-    /// Every agent that its games seat: the league's, and then the rivals of `[styles]`.
-    pub(crate) fn opponents(&self) -> impl Iterator<Item = &Opponent> {
-        self.league.agents.iter().chain(&self.styles.agents)
+    /// Every agent that its games seat at any stage, once.
+    pub(crate) fn opponents(&self) -> Vec<AgentSpec> {
+        let first = self.league.agents.iter().chain(&self.styles.agents).map(|it| &it.agent);
+        let mut seen = HashSet::new();
+        first.chain(self.stages.opponents()).filter(|&spec| seen.insert(spec)).cloned().collect()
     }
 
     pub(crate) fn overlaps(&self) -> bool {
@@ -83,6 +89,9 @@ settings!(Config {
     device: Device = Device(tch::Device::Cpu),
     /// Keeps the clock out of the model files, so that a resumed run equals an unbroken one.
     deterministic: bool = false,
+    /// Changes as the run goes on, such as [{ after_games = 50000, search.late_starts = 0 }]. They
+    /// can set tables and the keys of [league], [styles], [optimiser], [search] and [ppo].
+    stages: Stages = Stages::default(),
     [
         /// Training stops at the first of these limits, or after ten minutes if none is set.
         budget: Budget,
@@ -138,8 +147,6 @@ settings!(League {
 settings!(StyleSettings {
     /// Their share of all games. The others are seated by [league].
     games: Fraction = Real(0.0),
-    /// They begin once so many games have been played. Plain self-play teaches the game itself faster.
-    after_games: Count<0, 1_000_000_000_000> = Count(0),
     /// The share of them in which one rival fills every other seat.
     alike: Fraction = Real(0.6),
     /// The rivals are drawn by the next four shares. This is the network's own policy.

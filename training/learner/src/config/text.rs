@@ -12,8 +12,8 @@ use crate::settings::Key;
 const MAX_FILE_MIB: usize = 1;
 
 /// The keys that a file sets, all of them valid.
-#[derive(Default)]
-pub(crate) struct ConfigFile(Table);
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct ConfigFile(pub(super) Table);
 
 impl ConfigFile {
     pub(crate) fn read(path: &Path) -> Result<Self> {
@@ -126,6 +126,7 @@ fn write_keys(out: &mut impl Write, keys: &[Key], values: &Table) -> fmt::Result
 fn a_damaged_configuration_is_refused_or_means_the_same_once_printed() {
     let sample = "format = 'peace-train/1'\nseed = 11\ndevice = 'cuda:1'\ninit = 'A-1'\n\
                   tables = [{ players = 6, decks = 1, share = 0.4 }, { reinforcement_decks = 2 }]\n\
+                  stages = [{ after_games = 9, search.sims = 3, ppo = { clip = 0.5 } }]\n\
                   budget.minutes = 2.5\n[network]\nwidth = 64\n\
                   [league]\npast = 0.02\nagents = [{ agent = 'mcts:sims=50', share = 2 }]\n";
     peace_fuzzing::fuzz(sample, |bytes| {

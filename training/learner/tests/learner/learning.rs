@@ -150,16 +150,22 @@ fn rounded_weights_are_the_nearest_with_a_byte_less() {
 }
 
 #[test]
-fn games_that_teach_styles_begin_when_they_are_set_to() {
+fn a_stage_begins_when_it_is_set_to_and_may_bring_its_own_rivals() {
     let place = Place::new();
     let weights = |run: &str, styles: &str, updates: u32| {
         let flags = "--config tiny.toml --deterministic --set network.architecture=deepsets3";
         place.train(&format!("--out {run} {flags} {styles} --updates {updates}"));
         Model::load(place.path(run).join("latest.safetensors")).unwrap().weights().to_vec()
     };
-    let late = "--set styles.games=1 --set styles.after_games=12";
+    let stage = |rival: &str| {
+        let styles = format!("{{ games = 1, agents = [{{ agent = '{rival}', share = 9 }}] }}");
+        format!("--set \"stages=[{{ after_games = 12, styles = {styles} }}]\"")
+    };
+    let late = &stage("heuristic");
     assert!(weights("a", late, 3) == weights("b", "", 3));
-    assert!(weights("c", late, 6) != weights("d", "", 6));
-    let refusal = place.refusal("--out e --config tiny.toml --set styles.games=1", 2);
-    assert!(refusal.contains("deepsets3"), "{refusal}");
+    let staged = weights("c", late, 6);
+    assert!(staged != weights("d", "", 6) && staged != weights("e", &stage("random"), 6));
+    assert!(weights("a", "--resume", 3) == staged);
+    let refusal = place.refusal(&format!("--out f --config tiny.toml {late}"), 2);
+    assert!(refusal.contains("after 12 games") && refusal.contains("deepsets3"), "{refusal}");
 }
