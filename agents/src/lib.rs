@@ -33,6 +33,8 @@ pub use analysis::{Analysis, MoveValue, analyze, analyze_batch, analyze_played};
 pub use budget::Budget;
 pub use greedy::Greedy;
 pub use heuristic::Heuristic;
+#[doc(hidden)]
+pub use heuristic::Variation;
 pub use mcts::Mcts;
 pub use policy::Policy;
 pub use random::Random;

@@ -10,9 +10,9 @@ use peace_models::{Evaluations, Evaluator, EvaluatorError, Model, MoveLogit};
 use crate::adapt::adapted;
 use crate::answers;
 
-/// How far the logits move from those without styles to those with them. Going all the way wins
-/// more from the rivals that training met, but loses to some strangers, and to rivals who change.
-const TRUST: f32 = 0.5;
+/// A reading that raises the mover's log-odds of winning by more than this is trusted only by half.
+/// Rivals who look so weak invite a gamble, which is lost if they are misread or change their ways.
+const TOO_PROMISING: f32 = 0.6;
 
 /// Plays the move that the network's policy likes best.
 #[derive(Clone, Debug)]
@@ -60,6 +60,11 @@ pub(crate) fn favourite<'a>(moves: impl IntoIterator<Item = &'a MoveLogit>) -> O
     moves.into_iter().max_by(|a, b| a.logit.total_cmp(&b.logit)).map(|best| best.mv)
 }
 
+/// Smoothed, so that a small change in a game that is all but decided counts for little.
+fn log_odds(chance: f32) -> f32 {
+    ((chance + 0.02) / (1.02 - chance)).ln()
+}
+
 impl Agent for Policy {
     fn name(&self) -> String {
         "policy".into()
@@ -81,10 +86,16 @@ impl Agent for Policy {
         let (evaluator, positions) = (&*self.evaluator, &[decision.position]);
         let best = match self.adapts.then(|| adapted(evaluator, decision)).flatten() {
             Some(adapted) => {
-                let mut moves = evaluate(evaluator, positions, |found| found.moves(0).to_vec())?;
+                let outlook = |found: &Evaluations| {
+                    log_odds(found.win_chances(0)[decision.position.turn().index()])
+                };
+                let (mut moves, unread) = evaluate(evaluator, positions, |found| {
+                    (found.moves(0).to_vec(), outlook(found))
+                })?;
                 evaluate(&*adapted, positions, |found| {
+                    let trust = if outlook(found) - unread > TOO_PROMISING { 0.5 } else { 1.0 };
                     for (choice, read) in moves.iter_mut().zip(found.moves(0)) {
-                        choice.logit += TRUST * (read.logit - choice.logit);
+                        choice.logit += trust * (read.logit - choice.logit);
                     }
                     favourite(&moves)
                 })

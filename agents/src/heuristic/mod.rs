@@ -10,6 +10,8 @@ mod weights;
 
 use peace_env::{Agent, AgentError, Move, Position, Rng};
 
+pub use weights::Variation;
+
 /// Plays by rules of thumb, with card counting but no search and no random choice.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Heuristic;
@@ -17,8 +19,8 @@ pub struct Heuristic;
 impl Heuristic {
     /// Calls `visit` with the points of each class of legal move, in order.
     #[doc(hidden)]
-    pub fn for_each_score(position: &Position, mut visit: impl FnMut(f32)) {
-        scoring::for_each_score(position, |_, score| visit(score.points()));
+    pub fn for_each_score(position: &Position, variation: Variation, mut visit: impl FnMut(f32)) {
+        scoring::for_each_score(position, Some(variation), |_, score| visit(score.points()));
     }
 }
 
@@ -49,7 +51,7 @@ impl Agent for HeuristicWithTips {
 
 fn best_move(position: &Position, bonus: impl Fn(Move) -> f32) -> Result<Move, AgentError> {
     let mut best: Option<(Move, f32)> = None;
-    scoring::for_each_score(position, |mv, score| {
+    scoring::for_each_score(position, None, |mv, score| {
         let points = score.points() + bonus(mv);
         if best.is_none_or(|(_, most)| points > most) {
             best = Some((mv, points));

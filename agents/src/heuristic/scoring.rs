@@ -3,10 +3,14 @@
 use peace_env::{Card, Move, MoveClass, Position, Rank};
 
 use super::outlook::{Outlook, Rival, dot, is_low, lives};
-use super::weights::{RankWeights, Score, Stage, blind, flip, loss, pass, tie, win};
+use super::weights::{RankWeights, Score, Stage, Variation, blind, flip, loss, pass, tie, win};
 
 /// Calls `visit` with a move of each legal class and its score.
-pub(super) fn for_each_score(position: &Position, mut visit: impl FnMut(Move, &Score)) {
+pub(super) fn for_each_score(
+    position: &Position,
+    variation: Option<Variation>,
+    mut visit: impl FnMut(Move, &Score),
+) {
     let outlook = Outlook::new(position);
     let stage = match (position.main_pile(), position.players_in()) {
         (1.., _) => Stage::Gathering,
@@ -15,7 +19,7 @@ pub(super) fn for_each_score(position: &Position, mut visit: impl FnMut(Move, &S
     };
     let mut last_rival: Option<Rival> = None;
     position.for_each_class(|class, mv| {
-        let score = &mut Score::new(stage);
+        let score = &mut Score::new(stage, variation);
         if let Move::Attack { seat, .. } = mv {
             // Classes come seat by seat, so each opponent is sized up once.
             last_rival.take_if(|rival| rival.seat != seat);

@@ -18,21 +18,41 @@ pub(super) enum Stage {
 /// Points by [`Stage`].
 pub(super) type Weight = [i16; 3];
 
+/// Random weights, which make a family of players out of the heuristic.
+#[derive(Clone, Copy, Debug)]
+pub struct Variation {
+    /// Picks the player.
+    pub seed: u64,
+    /// Each weight is off by up to this share of itself.
+    pub spread: f32,
+}
+
+impl Variation {
+    fn of(self, points: i16) -> f32 {
+        // Multiply-shift hashing: a move applies dozens of weights, so a generator would be slow.
+        let hash = (self.seed | 1).wrapping_mul(points as u64) >> 48;
+        f32::from(points) * (1.0 + self.spread * f32::from(hash as i16) / 32768.0)
+    }
+}
+
 /// A move's points so far.
 pub(super) struct Score {
     stage: Stage,
+    variation: Option<Variation>,
     points: f32,
 }
 
 impl Score {
-    pub(super) fn new(stage: Stage) -> Self {
-        Self { stage, points: 0.0 }
+    pub(super) fn new(stage: Stage, variation: Option<Variation>) -> Self {
+        Self { stage, variation, points: 0.0 }
     }
 
     /// Applies a rule of thumb, to a degree or as true or false.
     #[inline]
     pub(super) fn add(&mut self, weight: Weight, degree: impl Into<f32>) {
-        self.points += f32::from(weight[self.stage as usize]) * degree.into();
+        let points = weight[self.stage as usize];
+        let points = self.variation.map_or(points.into(), |variation| variation.of(points));
+        self.points += points * degree.into();
     }
 
     pub(super) fn points(&self) -> f32 {

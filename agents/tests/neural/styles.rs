@@ -6,8 +6,13 @@ use peace_agents::Policy;
 use peace_env::{Agent, Decision, Game, Position, Record, Rng, Rules};
 use peace_models::{Evaluations, Evaluator, EvaluatorError, Styles};
 
-/// The logits of the first three classes of move, without styles and with them.
-struct Reader([f32; 3], [f32; 3]);
+/// The mover's chance to win, and the logits of the first three classes of move.
+type Outlook = (f32, [f32; 3]);
+
+/// What it answers without styles, and with them.
+struct Reader(Outlook, Outlook);
+
+const UNREAD: Outlook = (0.25, [10.0, 8.0, 0.0]);
 
 impl Evaluator for Reader {
     fn evaluate_batch(
@@ -16,8 +21,10 @@ impl Evaluator for Reader {
         out: &mut Evaluations,
     ) -> Result<(), EvaluatorError> {
         for position in positions {
-            let mut logits = self.0.into_iter();
-            out.push(position, |_| 1.0, |_| logits.next().unwrap_or(0.0))?;
+            let (chance, mut logits) = (self.0.0, self.0.1.into_iter());
+            let of_seat =
+                |seat| if seat == position.turn() { chance } else { (1.0 - chance) / 3.0 };
+            out.push(position, of_seat, |_| logits.next().unwrap_or(0.0))?;
         }
         Ok(())
     }
@@ -43,12 +50,13 @@ fn choice(reader: Reader, adapts: bool) -> usize {
 }
 
 #[test]
-fn it_prefers_a_move_that_is_good_whether_or_not_it_has_read_the_table_well() {
-    assert_eq!(choice(Reader([10.0, 8.0, 0.0], [0.0, 8.0, 10.0]), true), 1);
+fn it_follows_a_modest_reading_and_hedges_one_that_promises_much() {
+    let chosen = |chance| choice(Reader(UNREAD, (chance, [0.0, 8.0, 10.0])), true);
+    assert_eq!([0.1, 0.35, 0.45].map(chosen), [2, 2, 1]);
 }
 
 #[test]
 fn it_follows_a_clear_reading_unless_adaptation_is_off() {
-    let reader = || Reader([10.0, 8.0, 0.0], [0.0, 8.0, 40.0]);
+    let reader = || Reader(UNREAD, (0.45, [0.0, 8.0, 40.0]));
     assert_eq!((choice(reader(), true), choice(reader(), false)), (2, 0));
 }

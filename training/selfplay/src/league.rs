@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::population::Persona;
 
+/// The share of the rivals being read who hand their seat to another once the main pile is gone.
+const TURNCOATS: f64 = 0.3;
+
 /// Tables and opponents, each drawn by its share. Neither list may be empty.
 #[derive(Clone, Debug)]
 pub struct League {
@@ -35,9 +38,30 @@ pub struct Reading {
 
 /// Who fills a seat that is not the learner's.
 #[derive(Clone)]
-pub(crate) enum Rival<'a> {
+pub(crate) enum Player<'a> {
     Agent(&'a dyn Agent),
     Persona(Arc<Persona>),
+}
+
+/// A seat's player while the main pile lasts, and after.
+#[derive(Clone)]
+pub(crate) struct Rival<'a>([Player<'a>; 2]);
+
+impl<'a> Rival<'a> {
+    fn steady(player: Player<'a>) -> Self {
+        Self([player.clone(), player])
+    }
+
+    pub(crate) fn at(&self, position: &Position) -> &Player<'a> {
+        &self.0[usize::from(position.main_pile() == 0)]
+    }
+
+    pub(crate) fn agents(&self) -> impl Iterator<Item = &'a dyn Agent> {
+        self.0.iter().filter_map(|player| match player {
+            Player::Agent(agent) => Some(*agent),
+            Player::Persona(_) => None,
+        })
+    }
 }
 
 impl League {
@@ -73,15 +97,22 @@ impl League {
         let Reading { games, alike, seats, personas } = &self.reading;
         if *games == 0.0 || !rng.random_bool(*games) {
             let opponents = self.draw_opponents(rules, rng).into_iter();
-            return (opponents.map(|agent| agent.map(Rival::Agent)).collect(), None);
+            return (
+                opponents.map(|agent| agent.map(Player::Agent).map(Rival::steady)).collect(),
+                None,
+            );
         }
-        let rival = |rng: &mut Rng| match self
+        let player = |rng: &mut Rng| match self
             .seats
             .get(draw(seats.iter().chain([personas]).copied(), rng))
         {
-            Some((Some(agent), _)) => Rival::Agent(&**agent),
-            Some((None, _)) => Rival::Persona(Persona::network(rng).into()),
-            None => Rival::Persona(Persona::random(rng).into()),
+            Some((Some(agent), _)) => Player::Agent(&**agent),
+            Some((None, _)) => Player::Persona(Persona::network(rng).into()),
+            None => Player::Persona(Persona::random(rng).into()),
+        };
+        let rival = |rng: &mut Rng| match rng.random_bool(TURNCOATS) {
+            true => Rival([player(rng), player(rng)]),
+            false => Rival::steady(player(rng)),
         };
         let same = rng.random_bool(*alike).then(|| rival(rng));
         let mut rivals: Vec<_> =

@@ -8,7 +8,7 @@ use peace_models::{Evaluations, Evaluator, Styles, softmax};
 use rand::RngExt;
 
 use crate::cache::Cached;
-use crate::league::{Rival, draw, record_for};
+use crate::league::{Player, Rival, draw, record_for};
 use crate::returns::{ValueEstimate, mean, returns};
 use crate::targets::SearchTargets;
 use crate::{Episode, Job, PlayError, SearchConfig, Stats};
@@ -79,10 +79,7 @@ impl<'a> LiveGame<'a> {
         let (rivals, viewer) = job.league.draw_rivals(rules, &mut rng);
         let episode = Episode::new(rules, rng.seed(), job.reward, viewer);
         let position = episode.opening();
-        let agents = rivals.iter().filter_map(|rival| match rival {
-            Some(Rival::Agent(agent)) => Some(*agent),
-            _ => None,
-        });
+        let agents = rivals.iter().flatten().flat_map(Rival::agents);
         let (record, stats) =
             (record_for(agents, &position), Stats { games: 1, ..Stats::default() });
         let (mut evaluator, scratch) = (Cached::new(job), Evaluations::new());
@@ -124,9 +121,9 @@ impl<'a> LiveGame<'a> {
     /// `None` if the learner has that seat.
     fn ask_opponent(&mut self, mover: Seat) -> Option<Result<Move, PlayError>> {
         let Self { job, position, record, scratch, rng, .. } = self;
-        Some(match self.rivals[mover.index()].as_ref()? {
-            Rival::Agent(agent) => job.ask(*agent, position, record.as_ref(), rng),
-            Rival::Persona(persona) => Ok(persona.choose(job, position, scratch, rng)),
+        Some(match self.rivals[mover.index()].as_ref()?.at(position) {
+            Player::Agent(agent) => job.ask(*agent, position, record.as_ref(), rng),
+            Player::Persona(persona) => Ok(persona.choose(job, position, scratch, rng)),
         })
     }
 
