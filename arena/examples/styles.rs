@@ -13,7 +13,8 @@ use peace_env::{Agent, AgentError, Move, Position, Rank, Rng, Rules};
 const SEED: u64 = 900;
 const FIRST_RELEASE: &str = "policy:model=models/first-release.safetensors";
 const BUILT_IN: [&str; 5] = ["random", "beginner", "casual", "heuristic:v=2", "mcts:sims=30"];
-/// Unlike the others, these and `FRESH_RULES` were never used for tuning.
+/// Unlike the others, these and `FRESH_RULES` were never used for tuning. Training did meet a
+/// deeper search with this model.
 const FRESH: [&str; 1] = ["search:model=models/first-release.safetensors,sims=8"];
 const TURNCOATS: [[&str; 2]; 3] =
     [["greedy", "heuristic"], ["greedy", FIRST_RELEASE], [FIRST_RELEASE, "greedy"]];
