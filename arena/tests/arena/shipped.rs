@@ -79,7 +79,7 @@ fn each_level_up_to_strong_clearly_beats_a_table_of_the_one_below() {
     }
 }
 
-/// Its lead of three points takes too many games for a quick test.
+/// Its small lead takes too many games for a quick test.
 #[test]
 #[ignore = "it takes half an hour on two cores"]
 fn champion_beats_a_table_of_strong() {
