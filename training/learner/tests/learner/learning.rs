@@ -166,6 +166,8 @@ fn a_stage_begins_when_it_is_set_to_and_may_bring_its_own_rivals() {
     let staged = weights("c", late, 6);
     assert!(staged != weights("d", "", 6) && staged != weights("e", &stage("random"), 6));
     assert!(weights("a", "--resume", 3) == staged);
+    let refusal = place.refusal("--out f --config tiny.toml --set styles.games=1", 2);
+    assert!(refusal.contains("deepsets3"), "{refusal}");
     let refusal = place.refusal(&format!("--out f --config tiny.toml {late}"), 2);
     assert!(refusal.contains("after 12 games") && refusal.contains("deepsets3"), "{refusal}");
 }
