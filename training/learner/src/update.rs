@@ -132,8 +132,7 @@ fn league(state: &State, in_force: &Config, agents: &[Arc<dyn Agent>]) -> League
     let Config { league, styles, tables, .. } = in_force;
     let mut seats = vec![None];
     for snapshot in &state.past {
-        let policy = Policy::new(snapshot.model.clone()).with_adaptation(false);
-        seats.push(Some(Arc::new(policy) as Arc<dyn Agent>));
+        seats.push(Some(Arc::new(Policy::new(snapshot.model.clone())) as Arc<dyn Agent>));
     }
     seats.extend(agents.iter().cloned().map(Some));
 

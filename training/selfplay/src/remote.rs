@@ -31,9 +31,9 @@ impl PackedAgent {
         Ok(Self { spec, model: model.map(|model| model.as_bytes().to_vec()) })
     }
 
-    /// The policy of `model`, without search or history.
+    /// The policy of `model`, without search.
     pub fn policy(model: &Model) -> Self {
-        Self { spec: "policy:adapt=false".into(), model: Some(model.as_bytes().to_vec()) }
+        Self { spec: "policy".into(), model: Some(model.as_bytes().to_vec()) }
     }
 
     /// Makes the agent. It plays as the original does, but may have another name.

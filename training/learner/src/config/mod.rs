@@ -149,9 +149,9 @@ settings!(StyleSettings {
     games: Fraction = Real(0.0),
     /// The share of them in which one rival fills every other seat.
     alike: Fraction = Real(0.6),
-    /// The rivals are drawn by the next four shares. This is the network's own policy.
+    /// The rivals are drawn by the next four shares. This is the network's policy without styles.
     current: Weight = Real(0.3),
-    /// Its earlier checkpoints.
+    /// Its earlier checkpoints, which read styles too.
     past: Weight = Real(0.1),
     /// Rivals with random likes, dislikes and temperatures, new ones for each game.
     personas: Positive<1000> = Real(0.35),
