@@ -134,6 +134,7 @@ pub struct Batch {
     pub(crate) rows: Lists,
     pub(crate) moves: Lists,
     pub(crate) movers: Tensor,
+    neighbours: Tensor,
     pub(crate) policies: i64,
     pub(crate) policy_rows: i64,
     pub(crate) positions: Tensor,
@@ -177,6 +178,7 @@ impl Batch {
             rows: Lists::new(&inputs.rows, device)?,
             moves: Lists::new(&inputs.moves, device)?,
             movers: vector(&inputs.movers, device)?,
+            neighbours: matrix(inputs.neighbours.as_flattened(), 2, device)?,
             policies: policies as i64,
             policy_rows: inputs.policy_rows as i64,
             positions: vector(&inputs.positions, device)?,
@@ -190,11 +192,11 @@ impl Batch {
     /// The permutation that gives each row its neighbours' numbers, and its inverse. They move
     /// `RING_RUN` numbers at a time, of which a row has `runs`.
     pub(crate) fn ring(&self, runs: usize) -> Result<[Tensor; 2], TchError> {
-        let order = |side: usize| {
-            let places = self.inputs.neighbours.iter().flat_map(|rows| {
-                (0..runs).map(move |run| rows[(run + side) % 2] * runs as i64 + run as i64)
-            });
-            vector(&places.collect::<Vec<_>>(), self.movers.device())
+        let numbers = Tensor::f_arange(runs as i64, (Kind::Int64, self.neighbours.device()))?;
+        let order = |side: i64| {
+            let sides = numbers.f_add_scalar(side)?.f_remainder(2)?;
+            let rows = self.neighbours.f_index_select(1, &sides)?;
+            rows.f_mul_scalar(runs as i64)?.f_add(&numbers)?.f_view(-1)
         };
         Ok([order(0)?, order(1)?])
     }

@@ -151,18 +151,19 @@ impl<'a> Learner<'a> {
         draw: impl Fn(u64) -> Vec<Sample> + Sync,
         policy_loss: &PolicyLoss,
     ) -> Result<()> {
-        let (objective, mut started) = (self.objective, Instant::now());
+        let (objective, device) = (self.objective, self.optimiser.weights.device());
+        let mut started = Instant::now();
         prefetch(
             count,
-            |step| objective.encode(draw(step)),
+            |step| objective.encode(draw(step), device),
             |encoded| {
                 if self.interrupt.check().is_err() {
                     return Ok(ControlFlow::Break(()));
                 }
-                let Encoded { samples, inputs } = encoded;
+                let Encoded { samples, batch } = encoded.context("libtorch failed")?;
                 let listed: Vec<_> = samples.iter().collect();
                 let sums =
-                    objective.gradient(&self.optimiser.weights, &listed, inputs, policy_loss);
+                    objective.gradient(&self.optimiser.weights, &listed, &batch, policy_loss);
                 self.follow(sums.context("libtorch failed")?, &samples, started)?;
                 started = Instant::now();
                 Ok(ControlFlow::Continue(()))
@@ -200,7 +201,8 @@ impl<'a> Learner<'a> {
                 let (mut samples, others): (Vec<_>, Vec<_>) =
                     samples.iter().partition(|it| it.policy.is_some());
                 samples.extend(others);
-                objective.gradient(&weights, &samples, objective.inputs(&samples), policy_loss)
+                let batch = objective.batch(&samples, weights.device())?;
+                objective.gradient(&weights, &samples, &batch, policy_loss)
             })
         });
         let add = |sums: Result<(Tensor, Tensor), _>, part: Result<(Tensor, Tensor), _>| {
@@ -232,39 +234,39 @@ impl<'a> Learner<'a> {
     }
 }
 
-/// Samples, those with a policy target first, and the network's inputs for them.
+/// Samples, those with a policy target first, and their batch on the device.
 struct Encoded {
     samples: Vec<Sample>,
-    inputs: SparseInputs,
+    batch: Batch,
 }
 
 impl Objective {
-    fn encode(self, mut samples: Vec<Sample>) -> Encoded {
+    fn encode(self, mut samples: Vec<Sample>, device: Device) -> Result<Encoded, TchError> {
         samples.sort_by_cached_key(|sample| sample.policy.is_none());
-        Encoded { inputs: self.inputs(&samples.iter().collect::<Vec<_>>()), samples }
+        Ok(Encoded { batch: self.batch(&samples.iter().collect::<Vec<_>>(), device)?, samples })
     }
 
     /// Those with a policy target must come first.
-    fn inputs(self, samples: &[&Sample]) -> SparseInputs {
+    fn batch(self, samples: &[&Sample], device: Device) -> Result<Batch, TchError> {
         let positions: Vec<_> = samples.iter().map(|sample| &sample.position).collect();
         let policies = samples.partition_point(|sample| sample.policy.is_some());
         let inputs = SparseInputs::new(&positions, policies, self.shape.architecture(), self.view);
-        match samples.iter().any(|sample| sample.styles.is_some()) {
+        let inputs = match samples.iter().any(|sample| sample.styles.is_some()) {
             true => inputs.with_styles(samples.iter().map(|it| (&it.position, it.styles.as_ref()))),
             false => inputs,
-        }
+        };
+        Batch::of(inputs, policies, device)
     }
 
     fn gradient(
         self,
         weights: &Tensor,
         samples: &[&Sample],
-        inputs: SparseInputs,
+        batch: &Batch,
         policy_loss: &PolicyLoss,
     ) -> Result<(Tensor, Tensor), TchError> {
         let targets: Vec<_> = samples.iter().map_while(|sample| sample.policy.as_ref()).collect();
-        let batch = Batch::of(inputs, targets.len(), weights.device())?;
-        Network::over(self.shape, weights, self.kind)?.gradient(&batch, |prediction| {
+        Network::over(self.shape, weights, self.kind)?.gradient(batch, |prediction| {
             let loss_of = |logs: &Tensor, by_seat| {
                 cross_entropy(&Sample::targets(samples, logs.size2()?.1 as usize, by_seat), logs)
             };

@@ -6,7 +6,7 @@ use std::sync::mpsc::sync_channel;
 use anyhow::{Context, Result};
 use rayon::ThreadPoolBuilder;
 
-const THREADS: u64 = 4;
+const THREADS: u64 = 8;
 
 /// Calls `take` with what `make` gives for each number below `count`, in order.
 ///
