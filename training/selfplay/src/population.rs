@@ -12,6 +12,8 @@ use crate::league::draw;
 const QUIRKY: f64 = 0.5;
 /// The share of personas that overlook moves, as people do.
 const CARELESS: f64 = 0.35;
+/// The share of personas that go for the leader or for the weakest, which decides who is safe.
+const PARTISAN: f64 = 0.35;
 /// What an overlooked move loses, so that it is played only when every move was overlooked.
 const OVERLOOKED: f32 = 100.0;
 /// The heuristic's points for one logit.
@@ -33,6 +35,8 @@ pub(crate) struct Persona {
     by_habit: [f32; HABITS],
     /// For taking a card of each rank.
     by_rank: [f32; Rank::COUNT],
+    /// For each card that a capture's victim holds.
+    by_size: f32,
     /// How often it overlooks a capture, a tie, a sacrifice and a pass.
     oversights: [f64; 4],
     /// 0 always takes the best move.
@@ -43,8 +47,8 @@ impl Persona {
     /// The network that is learning, with no history and no search.
     pub(crate) fn network(rng: &mut Rng) -> Self {
         let temperature = if rng.random_bool(0.7) { 0.0 } else { 1.0 };
-        let (by_habit, by_rank, oversights) = Default::default();
-        Self { judge: Judge::Network, by_habit, by_rank, oversights, temperature }
+        let (by_habit, by_rank, by_size, oversights) = Default::default();
+        Self { judge: Judge::Network, by_habit, by_rank, by_size, oversights, temperature }
     }
 
     pub(crate) fn random(rng: &mut Rng) -> Self {
@@ -63,7 +67,8 @@ impl Persona {
             false => [0.0; 4],
         };
         let temperature = if rng.random_bool(0.6) { 0.0 } else { rng.random_range(0.2..1.8) };
-        Self { judge, by_habit, by_rank, oversights, temperature }
+        let by_size = if rng.random_bool(PARTISAN) { rng.random_range(-2.0..2.0) } else { 0.0 };
+        Self { judge, by_habit, by_rank, by_size, oversights, temperature }
     }
 
     /// `position` must wait for a move.
@@ -74,12 +79,21 @@ impl Persona {
         scratch: &mut Evaluations,
         rng: &mut Rng,
     ) -> Move {
-        let (mut moves, mut logits) = (Vec::new(), Vec::new());
+        let (mut moves, mut logits, mut biases) = (Vec::new(), Vec::new(), Vec::new());
         for_each_habits(position, |class, mv, habits| {
             moves.push(mv);
+            biases.push(match class {
+                MoveClass::Win(seat, _) => Some(self.by_size * position[seat].cards() as f32),
+                _ => None,
+            });
             let is_overlooked = rng.random_bool(self.oversight(class));
             logits.push(self.liking(class, habits) - OVERLOOKED * f32::from(is_overlooked));
         });
+        // Its favourite victim counts as 0, so that it captures no more often for having one.
+        let favourite = biases.iter().flatten().copied().fold(f32::MIN, f32::max);
+        for (logit, bias) in logits.iter_mut().zip(biases) {
+            *logit += bias.map_or(0.0, |bias| bias - favourite);
+        }
         let mut judged = logits.iter_mut();
         let mut add = |logit: f32| *judged.next().expect("both list every class") += logit;
         match self.judge {
