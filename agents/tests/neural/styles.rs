@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use peace_agents::Policy;
-use peace_env::{Agent, Decision, Game, Position, Record, Rng, Rules};
+use peace_env::{Agent, Decision, Game, Move, Position, Record, Rng, Rules};
 use peace_models::{Evaluations, Evaluator, EvaluatorError, Styles};
 
 /// The mover's chance to win, and the logits of the first three classes of move.
@@ -38,25 +38,41 @@ impl Evaluator for Reader {
     }
 }
 
-/// Which class of move it opens with.
-fn choice(reader: Reader, adapts: bool) -> usize {
-    let (game, mut rng) = (Game::new(Rules::default(), Rng::new(1)), Rng::new(2));
+fn first_moves(position: &Position) -> Vec<Move> {
+    let mut moves = Vec::new();
+    position.for_each_class(|_, mv| moves.push(mv));
+    moves
+}
+
+/// Which class of move it takes after one round, in which so many rivals left the plain policy.
+fn choice(reader: Reader, adapts: bool, strangers: usize) -> usize {
+    let (mut game, mut rng) = (Game::new(Rules::default(), Rng::new(1)), Rng::new(2));
     let policy = Policy::with_evaluator(Arc::new(reader)).with_adaptation(adapts);
-    let (record, mut moves) = (Record::new(game.position(), Vec::new()), Vec::new());
-    game.position().for_each_class(|_, mv| moves.push(mv));
+    let mut record = Record::new(game.position(), Vec::new());
+    for seat in 0..4 {
+        // Its own move is never the plain one, and must not count.
+        let mv = first_moves(game.position())[usize::from(seat <= strangers)];
+        record.play(&mut game, mv, |_| {}).unwrap();
+    }
     let decision = Decision::new(game.position(), &mut rng);
     let chosen = policy.decide(&mut decision.with_history_for(&policy, Some(&record))).unwrap();
-    moves.iter().position(|&mv| mv == chosen).unwrap()
+    first_moves(game.position()).iter().position(|&mv| mv == chosen).unwrap()
 }
 
 #[test]
 fn it_follows_a_modest_reading_and_hedges_one_that_promises_much() {
-    let chosen = |chance| choice(Reader(UNREAD, (chance, [0.0, 8.0, 10.0])), true);
-    assert_eq!([0.1, 0.35, 0.45].map(chosen), [2, 2, 1]);
+    let chosen = |chance| choice(Reader(UNREAD, (chance, [0.0, 8.0, 10.0])), true, 3);
+    assert_eq!([0.1, 0.5, 0.55].map(chosen), [2, 2, 1]);
 }
 
 #[test]
 fn it_follows_a_clear_reading_unless_adaptation_is_off() {
-    let reader = || Reader(UNREAD, (0.45, [0.0, 8.0, 40.0]));
-    assert_eq!((choice(reader(), true), choice(reader(), false)), (2, 0));
+    let reader = || Reader(UNREAD, (0.55, [0.0, 8.0, 40.0]));
+    assert_eq!((choice(reader(), true, 3), choice(reader(), false, 3)), (2, 0));
+}
+
+#[test]
+fn it_keeps_its_plain_opening_until_most_rivals_have_left_that() {
+    let chosen = |strangers| choice(Reader(UNREAD, (0.3, [0.0, 8.0, 40.0])), true, strangers);
+    assert_eq!([0, 1, 2, 3].map(chosen), [0, 0, 2, 2]);
 }

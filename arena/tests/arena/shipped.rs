@@ -119,12 +119,19 @@ fn departures(
 
 #[test]
 fn champion_changes_its_opening_for_weak_rivals_but_seldom_for_competent_ones() {
-    let shares = ["policy:adapt=false", "greedy"].map(|table| {
+    let shares = ["policy:model=../models/first-release.safetensors", "greedy"].map(|table| {
         let specs = ["policy:adapt=false", "champion", "policy"];
         let [champion, policy] = departures(|it| it.main_pile() > 0, specs, table, 40);
         f64::from(champion) / f64::from(policy)
     });
     assert!(shares[0] < 0.05 && shares[1] > 0.5, "{shares:?}");
+}
+
+#[test]
+fn among_its_own_copies_the_policy_adapts_only_once_the_main_pile_is_gone() {
+    let specs = ["policy:adapt=false", "policy", "strong"];
+    assert_eq!(departures(|it| it.main_pile() > 0, specs, "policy", 40), [0, 0]);
+    assert!(departures(|it| it.main_pile() == 0, specs, "policy", 8)[0] > 0);
 }
 
 #[test]
