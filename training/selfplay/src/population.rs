@@ -140,3 +140,33 @@ impl Persona {
         plain + prize + shown.map(|(_, liking)| liking).sum::<f32>()
     }
 }
+
+#[cfg(test)]
+#[test]
+fn a_partisan_takes_from_the_largest_or_the_smallest_of_those_within_reach() {
+    use peace_env::{Game, Rules};
+
+    let (model, league) =
+        (&peace_models::Model::shipped(), &crate::League::self_play(Rules::default()));
+    let (reward, interrupt) = Default::default();
+    let job = Job { model, reward, league, seed: 1, games: 0..1, interrupt };
+    let (mut game, mut rng) = (Game::new(Rules::default(), Rng::new(1)), Rng::new(2));
+    let plain = Persona { judge: Judge::Greedy, temperature: 0.0, ..Persona::network(&mut rng) };
+    let mut choices = 0;
+    while let Some(next) = game.position().legal_moves().sample(&mut rng) {
+        let position = game.position();
+        let victims_cards = |mv| match position.class_of(mv) {
+            Some(MoveClass::Win(seat, _)) => Some(position[seat].cards()),
+            _ => None,
+        };
+        let [smallest, largest] = [-9.0, 9.0].map(|by_size| {
+            let persona = Persona { by_size, ..plain.clone() };
+            victims_cards(persona.choose(&job, position, &mut Evaluations::new(), &mut rng))
+        });
+        let sizes: Vec<_> = position.legal_moves().iter().filter_map(victims_cards).collect();
+        assert_eq!((smallest.as_ref(), largest.as_ref()), (sizes.iter().min(), sizes.iter().max()));
+        choices += usize::from(smallest != largest);
+        game.play(next).unwrap();
+    }
+    assert!(choices > 5);
+}
