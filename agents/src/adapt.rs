@@ -1,13 +1,12 @@
 //! Reading the table: an evaluator that knows how each rival has played in this game.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::collections::HashMap;
 
-use peace_env::{Decision, History, Move, Position, Seat, Turn};
+use peace_env::{Decision, History, Position, Seat, Turn};
 use peace_models::{Evaluator, Styles};
-use smallvec::SmallVec;
 
-use crate::policy::{evaluate, favourite};
+use crate::strangers;
 
 /// A thread forgets its games once it has stored so many turns, which bounds its memory.
 const MOST_TURNS: usize = 300_000;
@@ -15,20 +14,18 @@ const MOST_TURNS: usize = 300_000;
 /// `None` if the decision has no history, the evaluator no use for it, or the opening no room for it.
 ///
 /// An adapted opening is a gamble on the whole table's mistakes, and the network's own copies punish
-/// it. So it waits until most rivals have made a move that the plain policy would not have made.
+/// it. So it waits until most rivals have shown that they are no such copies.
 pub(crate) fn adapted<'a>(
     evaluator: &'a dyn Evaluator,
     decision: &Decision,
 ) -> Option<Box<dyn Evaluator + 'a>> {
-    thread_local!(static MEMO: Cell<Memo> = Cell::default());
+    thread_local!(static MEMO: RefCell<Memo> = RefCell::default());
     let position = decision.position;
     let history = decision.history.filter(|_| Styles::are_read_by(evaluator, position.rules()))?;
-    let mut memo = MEMO.take();
-    let reading = memo.reading(evaluator, position, history);
-    MEMO.set(memo);
-    let Reading { styles, strangers } = reading?;
-    let are_most = 2 * strangers.len() >= position.rules().players();
-    (are_most || position.main_pile() == 0).then(|| evaluator.adapted(&styles))?
+    if position.main_pile() > 0 && !strangers::are_most(evaluator, position, history) {
+        return None;
+    }
+    evaluator.adapted(&MEMO.with_borrow_mut(|memo| memo.styles(position, history))?)
 }
 
 /// What a reading promises: how much it raises a seat's log-odds of winning.
@@ -39,78 +36,41 @@ pub(crate) fn promise(unread_chance: f32, read_chance: f32) -> f32 {
     log_odds(read_chance) - log_odds(unread_chance)
 }
 
-/// What one seat has seen of the others.
-#[derive(Clone, Debug, PartialEq)]
-struct Reading {
-    styles: Styles,
-    /// The rivals who left the plain policy while the main pile lasted.
-    strangers: SmallVec<[Seat; 12]>,
-}
-
-impl Reading {
-    fn new(position: &Position) -> Self {
-        Self { styles: Styles::new(position.rules(), position.turn()), strangers: SmallVec::new() }
-    }
-
-    fn observe(&mut self, evaluator: &dyn Evaluator, before: &Position, mv: Move) {
-        self.styles.observe(before, mv);
-        let mover = before.turn();
-        if before.main_pile() == 0
-            || mover == self.styles.viewer()
-            || self.strangers.contains(&mover)
-        {
-            return;
-        }
-        let own = evaluate(evaluator, &[before], |found| favourite(found.moves(0)));
-        if own.ok().flatten().and_then(|own| before.class_of(own)) != before.class_of(mv) {
-            self.strangers.push(mover);
-        }
-    }
-}
-
-/// Saves reading a game's earlier moves again at every turn. It never changes an answer.
+/// Saves counting a game's earlier moves again at every turn. It never changes an answer.
 #[derive(Default)]
 struct Memo {
-    /// By the address of the turns, the viewer, the table's size and the model's hash. Another game
-    /// can take that address, so an entry is checked before use.
-    games: HashMap<(usize, Seat, usize, String), Counted>,
+    /// By the address of the turns, the viewer and the table's size. Another game can take that
+    /// address, so an entry is checked before use.
+    games: HashMap<(usize, Seat, usize), Counted>,
     turns: usize,
 }
 
-/// The reading after `turns` from `opening`.
+/// The styles after `turns` from `opening`.
 struct Counted {
     opening: Position,
     turns: Vec<Turn>,
-    reading: Reading,
+    styles: Styles,
 }
 
 impl Memo {
-    /// What the mover of `position` has seen, unless `history` is not a game by its rules.
-    fn reading(
-        &mut self,
-        evaluator: &dyn Evaluator,
-        position: &Position,
-        history: History,
-    ) -> Option<Reading> {
+    /// The same as [`Styles::of`].
+    fn styles(&mut self, position: &Position, history: History) -> Option<Styles> {
         if self.turns > MOST_TURNS {
             *self = Self::default();
         }
-        let (turns, unseen) = (history.turns(), || Reading::new(position));
-        let key = evaluator
-            .model_hash()
-            .map(|hash| (turns.as_ptr().addr(), position.turn(), position.rules().players(), hash));
-        let earlier = key.as_ref().and_then(|key| self.games.remove(key));
-        let mut earlier = earlier.filter(|it| turns.starts_with(&it.turns));
+        let (turns, unseen) = (history.turns(), || Styles::new(position.rules(), position.turn()));
+        let key = (turns.as_ptr().addr(), position.turn(), position.rules().players());
+        let mut earlier = self.games.remove(&key).filter(|it| turns.starts_with(&it.turns));
         let (mut counted, mut played) = (None, 0);
         let count = |before: &Position, mv| {
             let counted = counted.get_or_insert_with(|| {
                 let fits = |it: &Counted| it.opening == *before;
                 let new =
-                    || Counted { opening: before.clone(), turns: Vec::new(), reading: unseen() };
+                    || Counted { opening: before.clone(), turns: Vec::new(), styles: unseen() };
                 earlier.take().filter(fits).unwrap_or_else(new)
             });
             if played == counted.turns.len() {
-                counted.reading.observe(evaluator, before, mv);
+                counted.styles.observe(before, mv);
                 counted.turns.push(turns[played].clone());
                 self.turns += 1;
             }
@@ -118,23 +78,21 @@ impl Memo {
         };
         history.for_each_move(count).ok()?;
         let Some(counted) = counted else { return Some(unseen()) };
-        let reading = counted.reading.clone();
-        self.games.extend(key.map(|key| (key, counted)));
-        Some(reading)
+        let styles = counted.styles.clone();
+        self.games.insert(key, counted);
+        Some(styles)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use peace_env::{Game, Record, Rng, Rules};
-    use peace_models::Model;
 
     use super::*;
 
     #[test]
     fn the_memo_agrees_with_counting_afresh_when_other_games_take_the_same_address() {
         let (mut memo, mut turns) = (Memo::default(), Vec::with_capacity(10_000));
-        let models = [Model::shipped(), Model::first_release()];
         for seed in 0..20 {
             let rng = &mut Rng::new(seed);
             let mut game = Game::new(Rules::standard(3).unwrap(), Rng::new(seed / 2));
@@ -145,12 +103,7 @@ mod tests {
             while let Some(mv) = game.position().legal_moves().sample(rng) {
                 if record.turns.len() > seed as usize % 2 * 9 {
                     let (position, history) = (game.position(), record.history());
-                    for model in &models {
-                        let reading = memo.reading(&**model, position, history).unwrap();
-                        let afresh = Memo::default().reading(&**model, position, history);
-                        assert_eq!(Some(&reading), afresh.as_ref());
-                        assert_eq!(Some(reading.styles), Styles::of(position, history));
-                    }
+                    assert_eq!(memo.styles(position, history), Styles::of(position, history));
                     asked += 1;
                 }
                 record.play(&mut game, mv, |_| {}).unwrap();
@@ -158,7 +111,7 @@ mod tests {
                     break;
                 }
             }
-            assert!(asked > 0 && memo.turns - stored <= 2 * 3 * record.turns.len());
+            assert!(asked > 0 && memo.turns - stored <= 3 * record.turns.len());
             turns = record.turns;
             turns.clear();
         }

@@ -26,6 +26,7 @@ mod policy;
 mod random;
 pub mod search;
 mod spec;
+mod strangers;
 
 use peace_env::{AgentError, Move};
 
