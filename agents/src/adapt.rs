@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use peace_env::{Decision, History, Position, Seat, Turn};
-use peace_models::{Evaluator, Styles};
+use peace_models::{Evaluator, EvaluatorError, Styles};
 
 use crate::strangers;
 
@@ -18,14 +18,16 @@ const MOST_TURNS: usize = 300_000;
 pub(crate) fn adapted<'a>(
     evaluator: &'a dyn Evaluator,
     decision: &Decision,
-) -> Option<Box<dyn Evaluator + 'a>> {
+) -> Result<Option<Box<dyn Evaluator + 'a>>, EvaluatorError> {
     thread_local!(static MEMO: RefCell<Memo> = RefCell::default());
     let position = decision.position;
-    let history = decision.history.filter(|_| Styles::are_read_by(evaluator, position.rules()))?;
-    if position.main_pile() > 0 && !strangers::are_most(evaluator, position, history) {
-        return None;
+    let is_read = Styles::are_read_by(evaluator, position.rules());
+    let Some(history) = decision.history.filter(|_| is_read) else { return Ok(None) };
+    if position.main_pile() > 0 && !strangers::are_most(evaluator, position, history)? {
+        return Ok(None);
     }
-    evaluator.adapted(&MEMO.with_borrow_mut(|memo| memo.styles(position, history))?)
+    let styles = MEMO.with_borrow_mut(|memo| memo.styles(position, history));
+    Ok(styles.and_then(|styles| evaluator.adapted(&styles)))
 }
 
 /// What a reading promises: how much it raises a seat's log-odds of winning.

@@ -96,7 +96,8 @@ impl Agent for Policy {
 
     fn decide(&self, decision: &mut Decision<'_>) -> Result<Move, AgentError> {
         let (evaluator, positions) = (&*self.evaluator, &[decision.position]);
-        let best = match self.adapts.then(|| adapted(evaluator, decision)).flatten() {
+        let adapted = if self.adapts { adapted(evaluator, decision)? } else { None };
+        let best = match adapted {
             Some(adapted) => {
                 let outlook =
                     |found: &Evaluations| found.win_chances(0)[decision.position.turn().index()];

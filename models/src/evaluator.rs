@@ -58,7 +58,8 @@ pub trait Evaluator: Send + Sync {
         None
     }
 
-    /// A hash of its weights, for reports.
+    /// A hash of its weights, for reports. Agents may reuse the answers of an evaluator that
+    /// [reads styles](Evaluator::reads_styles) for another with the same hash.
     fn model_hash(&self) -> Option<String> {
         None
     }

@@ -86,7 +86,7 @@ impl Agent for Search {
 
     fn decide(&self, decision: &mut Decision<'_>) -> Result<Move, AgentError> {
         let settings = Settings::new(self.budget);
-        let adapted = self.adapts.then(|| adapted(&*self.evaluator, decision)).flatten();
+        let adapted = if self.adapts { adapted(&*self.evaluator, decision)? } else { None };
         let (evaluator, settings) = match &adapted {
             Some(adapted) => {
                 (&**adapted, Settings { opponents: Some(self.opponent_model), ..settings })

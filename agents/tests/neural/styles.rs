@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use peace_agents::Policy;
-use peace_env::{Agent, Decision, Game, Move, Position, Record, Rng, Rules};
+use peace_env::{Agent, AgentError, Decision, Game, Move, Position, Record, Rng, Rules};
 use peace_models::{Evaluations, Evaluator, EvaluatorError, Styles};
 
 /// The mover's chance to win, and the logits of the first three classes of move.
@@ -44,8 +44,16 @@ fn first_moves(position: &Position) -> Vec<Move> {
     moves
 }
 
-/// Which class of move it takes after one round, in which so many rivals left the plain policy.
 fn choice(reader: Reader, adapts: bool, strangers: usize) -> usize {
+    try_choice(reader, adapts, strangers).unwrap()
+}
+
+/// Which class of move it takes after one round, in which so many rivals left the plain policy.
+fn try_choice(
+    reader: impl Evaluator + 'static,
+    adapts: bool,
+    strangers: usize,
+) -> Result<usize, AgentError> {
     let (mut game, mut rng) = (Game::new(Rules::default(), Rng::new(1)), Rng::new(2));
     let policy = Policy::with_evaluator(Arc::new(reader)).with_adaptation(adapts);
     let mut record = Record::new(game.position(), Vec::new());
@@ -55,8 +63,8 @@ fn choice(reader: Reader, adapts: bool, strangers: usize) -> usize {
         record.play(&mut game, mv, |_| {}).unwrap();
     }
     let decision = Decision::new(game.position(), &mut rng);
-    let chosen = policy.decide(&mut decision.with_history_for(&policy, Some(&record))).unwrap();
-    first_moves(game.position()).iter().position(|&mv| mv == chosen).unwrap()
+    let chosen = policy.decide(&mut decision.with_history_for(&policy, Some(&record)))?;
+    Ok(first_moves(game.position()).iter().position(|&mv| mv == chosen).unwrap())
 }
 
 #[test]
@@ -75,4 +83,29 @@ fn it_follows_a_clear_reading_unless_adaptation_is_off() {
 fn it_keeps_its_plain_opening_until_most_rivals_have_left_that() {
     let chosen = |strangers| choice(Reader(UNREAD, (0.3, [0.0, 8.0, 40.0])), true, strangers);
     assert_eq!([0, 1, 2, 3].map(chosen), [0, 0, 2, 2]);
+}
+
+/// It answers only for the first seat.
+struct Partial;
+
+impl Evaluator for Partial {
+    fn evaluate_batch(
+        &self,
+        positions: &[&Position],
+        out: &mut Evaluations,
+    ) -> Result<(), EvaluatorError> {
+        if positions.iter().any(|position| position.turn().index() > 0) {
+            return Err("not my turn".into());
+        }
+        Reader(UNREAD, UNREAD).evaluate_batch(positions, out)
+    }
+
+    fn reads_styles(&self) -> bool {
+        true
+    }
+}
+
+#[test]
+fn an_error_about_a_rivals_move_reaches_the_caller() {
+    assert_eq!(try_choice(Partial, true, 3).unwrap_err().to_string(), "not my turn");
 }

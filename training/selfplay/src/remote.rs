@@ -179,6 +179,11 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_checkpoint_reads_styles_on_a_worker_too() {
+        assert!(PackedAgent::policy(&Model::shipped()).unpack().unwrap().uses_history());
+    }
+
+    #[test]
     fn games_played_in_pieces_are_the_local_games() {
         let random =
             |seed| Model::random(Shape::new(16, 1).unwrap(), View::Counted, &mut Rng::new(seed));

@@ -138,7 +138,7 @@ settings!(NetworkSettings {
 settings!(League {
     /// The network that is learning.
     current: Weight = Real(0.95),
-    /// Its earlier checkpoints, playing without search.
+    /// Its earlier checkpoints, which play as `policy` does.
     past: Weight = Real(0.05),
     /// Any agents, such as [{ agent = "greedy", share = 0.1 }].
     agents: Vec<Opponent> = Vec::new(),
