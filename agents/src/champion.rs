@@ -8,10 +8,13 @@ use std::sync::Arc;
 use peace_env::{Agent, AgentError, Decision, Interrupt, Move, Position};
 use peace_models::Model;
 
-use crate::policy::{PLAINLY_WEAK, evaluate};
+use crate::policy::evaluate;
 use crate::search::OpponentModel;
 use crate::{Budget, Policy, Search, endgame};
 
+/// Only a reading that triples its odds changes its opening, and the policy hedges such a one.
+/// A competent rival does not promise so much.
+const PLAINLY_WEAK: f32 = 1.15;
 /// Rivals lean towards what the search finds good for them, and play a duel at their best. More
 /// rationality than this predicts even a deep search worse, because its values differ from ours.
 const THINKING_RIVALS: OpponentModel =
@@ -27,7 +30,6 @@ pub(crate) fn decide(
 ) -> Result<Move, AgentError> {
     let position = decision.position;
     if position.main_pile() > 0 {
-        // A competent rival seldom promises so much, and so meets the plain opening.
         let policy = Policy::new(model.clone()).with_adaptation(adapts);
         return policy.with_least_promise(PLAINLY_WEAK).decide(decision);
     }

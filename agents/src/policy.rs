@@ -10,9 +10,9 @@ use peace_models::{Evaluations, Evaluator, EvaluatorError, Model, MoveLogit};
 use crate::adapt::{adapted, promise};
 use crate::answers;
 
-/// A reading with more [`promise`] than this triples the odds, and is trusted only by half. Rivals who
-/// look so weak invite a gamble, which is lost if they are misread or change their ways.
-pub(crate) const PLAINLY_WEAK: f32 = 1.15;
+/// A reading with more [`promise`] than this is trusted only by half. Rivals who look so weak invite
+/// a gamble, which is lost if they are misread or change their ways.
+const TOO_PROMISING: f32 = 0.65;
 
 /// Plays the move that the network's policy likes best.
 #[derive(Clone, Debug)]
@@ -48,7 +48,7 @@ impl Policy {
     fn trust(&self, promise: f32) -> f32 {
         if promise < self.least_promise {
             0.0
-        } else if promise > PLAINLY_WEAK {
+        } else if promise > TOO_PROMISING {
             0.5
         } else {
             1.0

@@ -70,12 +70,12 @@ fn try_choice(
 #[test]
 fn it_follows_a_modest_reading_and_hedges_one_that_promises_much() {
     let chosen = |chance| choice(Reader(UNREAD, (chance, [0.0, 8.0, 10.0])), true, 3);
-    assert_eq!([0.1, 0.5, 0.55].map(chosen), [2, 2, 1]);
+    assert_eq!([0.1, 0.35, 0.45].map(chosen), [2, 2, 1]);
 }
 
 #[test]
 fn it_follows_a_clear_reading_unless_adaptation_is_off() {
-    let reader = || Reader(UNREAD, (0.55, [0.0, 8.0, 40.0]));
+    let reader = || Reader(UNREAD, (0.45, [0.0, 8.0, 40.0]));
     assert_eq!((choice(reader(), true, 3), choice(reader(), false, 3)), (2, 0));
 }
 
