@@ -82,11 +82,13 @@ impl Persona {
         let (mut moves, mut logits, mut biases) = (Vec::new(), Vec::new(), Vec::new());
         for_each_habits(position, |class, mv, habits| {
             moves.push(mv);
+            let is_overlooked = rng.random_bool(self.oversight(class));
             biases.push(match class {
-                MoveClass::Win(seat, _) => Some(self.by_size * position[seat].cards() as f32),
+                MoveClass::Win(seat, _) if !is_overlooked => {
+                    Some(self.by_size * position[seat].cards() as f32)
+                }
                 _ => None,
             });
-            let is_overlooked = rng.random_bool(self.oversight(class));
             logits.push(self.liking(class, habits) - OVERLOOKED * f32::from(is_overlooked));
         });
         // Its favourite victim counts as 0, so that it captures no more often for having one.
@@ -143,7 +145,7 @@ impl Persona {
 
 #[cfg(test)]
 #[test]
-fn a_partisan_takes_from_the_largest_or_the_smallest_of_those_within_reach() {
+fn a_partisan_takes_from_the_largest_or_the_smallest_of_those_that_it_notices() {
     use peace_env::{Game, Rules};
 
     let (model, league) =
@@ -166,6 +168,15 @@ fn a_partisan_takes_from_the_largest_or_the_smallest_of_those_within_reach() {
         let sizes: Vec<_> = position.legal_moves().iter().filter_map(victims_cards).collect();
         assert_eq!((smallest.as_ref(), largest.as_ref()), (sizes.iter().min(), sizes.iter().max()));
         choices += usize::from(smallest != largest);
+
+        // With the same oversights, a partisan captures exactly when anybody else would.
+        let seed = rng.random();
+        let [impartial, partisan] = [0.0, 9.0].map(|by_size| {
+            let persona = Persona { by_size, oversights: [0.5, 0.0, 0.0, 0.0], ..plain.clone() };
+            let mv = persona.choose(&job, position, &mut Evaluations::new(), &mut Rng::new(seed));
+            victims_cards(mv).is_some()
+        });
+        assert_eq!(impartial, partisan);
         game.play(next).unwrap();
     }
     assert!(choices > 5);
