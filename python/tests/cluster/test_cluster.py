@@ -109,11 +109,16 @@ BOT = """
 if [ -z "$IS_LEARNER" ] && rm '{armed}' 2>/dev/null; then kill -s KILL $PPID; fi
 exec '{python}' '{root}/examples/bot.py'
 """
+METHODS = {
+    "search": ["--algo=search"],
+    "ppo": ["--algo=ppo"],
+    "styles": ["--set=network.architecture=deepsets3", "--set=styles.games=0.5"],
+}
 
 
-@pytest.mark.parametrize("algo", ["search", "ppo"])
+@pytest.mark.parametrize("method", METHODS)
 def test_training_over_ray_equals_training_alone_though_a_worker_is_killed(
-    algo, cluster, programs, model_file, tmp_path
+    method, cluster, programs, model_file, tmp_path
 ):
     armed, bot = tmp_path / "armed", tmp_path / "bot.sh"
     bot.write_text(BOT.format(armed=armed, python=sys.executable, root=ROOT))
@@ -126,7 +131,7 @@ def test_training_over_ray_equals_training_alone_though_a_worker_is_killed(
             programs / "peace-train",
             "--config=run.toml",
             f"--out={out}",
-            f"--algo={algo}",
+            *METHODS[method],
             *flags,
         ]
         subprocess.run(command, cwd=tmp_path, env=os.environ | {"IS_LEARNER": "1"}, check=True)
