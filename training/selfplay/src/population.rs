@@ -145,7 +145,7 @@ impl Persona {
 
 #[cfg(test)]
 #[test]
-fn a_partisan_takes_from_the_largest_or_the_smallest_of_those_that_it_notices() {
+fn a_partisan_takes_from_the_largest_or_the_smallest_and_captures_no_less_often() {
     use peace_env::{Game, Rules};
 
     let (model, league) =
